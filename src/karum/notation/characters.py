@@ -1,0 +1,66 @@
+"""Character-level cleaning that transliterations and translations share."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+GAP = "<gap>"
+# While rules run, a gap is one private character, which rules about brackets and letters cannot touch.
+GAP_MARK = "\ue000"
+SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+SUBSCRIPT_DIGITS = "₀₁₂₃₄₅₆₇₈₉"
+DAMAGE_BRACKETS = "[]⸢⸣⸤⸥⌈⌉⌊⌋˹˺⌜⌝"
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000]")
+_LOOK_ALIKES = {
+    **dict.fromkeys("ḫẖȟḥ", "h"),
+    **dict.fromkeys("ḪȞḤ", "H"),
+    **dict.fromkeys("‐‑‒−", "-"),
+    **dict.fromkeys("“”„‟", '"'),
+    **dict.fromkeys("‘’‚′", "'"),
+    **dict(zip(SUBSCRIPT_DIGITS, "0123456789", strict=True)),
+    "⁄": "/",
+    "…": "...",
+    "ﬁ": "fi",
+    "ﬂ": "fl",
+}
+_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+_TYPESET_FRACTION = re.compile(f"([{SUPERSCRIPT_DIGITS}]{{1,2}})[/⁄]([{SUBSCRIPT_DIGITS}]{{1,2}})")
+_GAP_TAG = re.compile(r"<(?:big[_ ])?gap>|\.(?: ?\.){2,}", re.IGNORECASE)
+_GAP_RUN = re.compile(f"{GAP_MARK}(?:[ -]*{GAP_MARK})+")
+_DAMAGE_NOTE = re.compile(
+    r"\b(?:broken|breaks?|missing|lost|destroyed|damaged|illegible|effaced|lacuna|traces|gap"
+    r"|abgebrochen|zerstört|lücke|kırık|cassé|lacune)\b",
+    re.IGNORECASE,
+)
+
+
+def unify_characters(text: str) -> str:
+    """Compose accents, drop what is invisible, choose one of each set of look-alikes and mark gaps."""
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = _TYPESET_FRACTION.sub(lambda match: " " + unicodedata.normalize("NFKC", f"{match[1]}/{match[2]}"), text)
+    text = _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], text)
+    return _GAP_TAG.sub(GAP_MARK, text)
+
+
+def write_gaps(text: str) -> str:
+    """Collapse spaces, and write each run of gap marks as one tag."""
+    return _GAP_RUN.sub(GAP_MARK, " ".join(text.split())).replace(GAP_MARK, GAP)
+
+
+def tells_of_damage(note: str) -> bool:
+    return _DAMAGE_NOTE.search(note) is not None
+
+
+def until_stable(rewrite: Callable[[str], str], text: str) -> str:
+    """Repeat a rewrite, since removing one mark can uncover another. Real text settles in one pass."""
+    for _ in range(20):
+        rewritten = rewrite(text)
+        if rewritten == text:
+            break
+        text = rewritten
+    return text
+
+
+def strip_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))

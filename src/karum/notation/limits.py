@@ -1,0 +1,13 @@
+"""The largest text that karum takes as one tablet."""
+
+MAX_WORDS = 10_000
+MAX_CHARACTERS = 200_000
+
+
+def excess(text: str) -> str:
+    """Why the text is too long, or nothing if it is not."""
+    if len(text) > MAX_CHARACTERS:
+        return f"the text has {len(text):,} characters; the limit for one tablet is {MAX_CHARACTERS:,}"
+    if len(text) > MAX_WORDS and (words := len(text.split())) > MAX_WORDS:
+        return f"the text has {words:,} words; the limit for one tablet is {MAX_WORDS:,}"
+    return ""

@@ -1,0 +1,56 @@
+"""One spelling for each sign of a transliterated word."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from karum.notation.characters import GAP_MARK
+
+_ASCII_LETTERS = {"sz": "š", "s,": "ṣ", "t,": "ṭ", "ş": "ṣ", "ș": "ṣ", "ţ": "ṭ", "ț": "ṭ"}
+_ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE)
+_UNREAD = re.compile(r"(?<![^\W_])(?:[xX]+|n)(?![^\W_])")
+_UNKNOWN_INDEX = re.compile(r"(?<=[A-ZŠṢṬÀ-Ú])x\b|ₓ")
+_ACCENTED_INDEX = re.compile(r"(?<![^\W_])([bcdf-hj-np-tv-zšṣṭ]*)([aeiu])([a-zšṣṭ]*)([23])(?![^\W_])", re.IGNORECASE)
+_ACCENTS = {"2": "\u0301", "3": "\u0300"}
+_SEPARATORS = re.compile(r"[-.]{2,}")
+_FLAGS = re.compile(r"[ʾʿʼʻˀˁ'`´\"|!?#*_<>‹›⟨⟩()^\\]|(?<![0-9])[/,;:]|[/,;:](?![0-9])")
+_DIVINE_LOGOGRAM = re.compile(r"(?<=\{d\})(?:utu|iškur|im|en[-.]líl|mar[-.]tu|nin[-.]šubur|en[-.]zu)\b")
+_SIGN_NAMES = {
+    "KÙ.B": "KÙ.BABBAR",
+    "KÌŠIB": "KIŠIB",
+    "URUDA": "URUDU",
+    "MA.NA": "ma-na",
+    "eš18-dar": "IŠTAR",
+    "EŠ18.DAR": "IŠTAR",
+}
+_SIGN_NAME = re.compile(rf"\b(?:{'|'.join(map(re.escape, _SIGN_NAMES))})\b")
+_TEXTILE = re.compile(r"\{(?:TÚG|túg)\}[-.]?")
+
+
+def as_logogram(text: str) -> str:
+    return text.upper().replace("-", ".")
+
+
+@lru_cache(maxsize=1 << 16)
+def spell_word(word: str) -> str:
+    """The word's standard spelling. It may come out as two words, or none."""
+    word = _ASCII_LETTER.sub(_special_letter, word)
+    word = _FLAGS.sub("", word).replace("×", ".").replace("}+", "}").replace("LÁ+", "LÁ ")
+    word = _UNREAD.sub(GAP_MARK, _UNKNOWN_INDEX.sub("", word))
+    word = _ACCENTED_INDEX.sub(_accent, word)
+    word = _SEPARATORS.sub(lambda match: match[0][0], word)
+    # A dot before a digit is a decimal point.
+    word = word.rstrip("-.") if word[1:2].isdigit() and word[0] == "." else word.strip("-.")
+    word = _DIVINE_LOGOGRAM.sub(lambda match: as_logogram(match[0]), word)
+    word = _SIGN_NAME.sub(lambda match: _SIGN_NAMES[match[0]], word)
+    return _TEXTILE.sub(" TÚG ", word).replace("{D}", "{d}").replace("{KI}", "{ki}")
+
+
+def _special_letter(match: re.Match[str]) -> str:
+    letter = _ASCII_LETTERS.get(match[0].lower(), match[0])
+    return letter.upper() if match[0][0].isupper() else letter
+
+
+def _accent(match: re.Match[str]) -> str:
+    onset, vowel, rest, index = match.groups()
+    return unicodedata.normalize("NFC", onset + vowel + _ACCENTS[index] + rest)

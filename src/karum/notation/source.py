@@ -1,0 +1,61 @@
+"""Normalise a transliteration from any editor's notation."""
+
+import re
+import unicodedata
+
+from karum.notation.characters import (
+    DAMAGE_BRACKETS,
+    GAP_MARK,
+    tells_of_damage,
+    unify_characters,
+    until_stable,
+    write_gaps,
+)
+from karum.notation.lines import strip_apparatus
+from karum.notation.numbers import GLYPHS, sum_cdli_numerals, unify_fractions
+from karum.notation.signs import as_logogram, spell_word
+
+_DELETED_SIGNS = re.compile(r"<<[^<>]{0,200}>>|⟦[^⟦⟧]{0,200}⟧|«[^«»]{0,200}»|\[\[[^\[\]]{0,200}\]\]")
+_EMPTY_BREAK = re.compile(r"\[[ .]*\]")
+_DAMAGE_MARKS = re.compile(f"[{re.escape(DAMAGE_BRACKETS)}#?!*]")
+_RAISED_LETTERS = re.compile("[ᵃᵇᵈᵉᶠᵍʰⁱᵏˡᵐⁿᵖʳˢᵗᵘᶻᴬᴮᴰᴱᴳᴴᴵᴷᴸᴹᴺᴾᴿᵀᵁ]+")
+_DETERMINATIVE = re.compile(
+    r"\((d|m|f|ki|TÚG|túg|TUG2|GIŠ|giš|DINGIR|MUNUS|LÚ|NA4|na4|URUDU|URU|KUR)\)(?:(?<=ki\))|(?=\S))"
+)
+_LOOSE_DETERMINATIVE = re.compile(r"(?:(?<!\S)d|\{d\}) +(?=[^\W\d])|(?<![^ -])d(?=[A-Z][A-ZŠ])")
+_LOGOGRAM_SPAN = re.compile(r"_([^_]{1,300})_")
+_NOTE = re.compile(r"\(([^()]{0,200})\)|\{([^{} ]{1,30} [^{}]{1,60})\}")
+_TRANSLITERATED = re.compile(rf"\S*[-0-9{GLYPHS}{GAP_MARK}A-ZŠ]\S*|[šl][aá]|[aiuùúx]")
+_SUBTRACTION = re.compile(f"(?<!\\S)([0-9]+|[{GLYPHS}]) lá (?=[0-9{GLYPHS}])")
+
+
+def normalize_source(text: str) -> str:
+    """The text on one line, in the notation that models are trained on."""
+    return until_stable(_rewrite, text)
+
+
+def _rewrite(text: str) -> str:
+    text = strip_apparatus(unify_characters(text).replace("–", "-").replace("—", "-"))
+    text = _EMPTY_BREAK.sub(GAP_MARK, _DELETED_SIGNS.sub("", text))
+    text = sum_cdli_numerals(_DAMAGE_MARKS.sub("", text))
+    text = _RAISED_LETTERS.sub(lambda match: "{" + unicodedata.normalize("NFKC", match[0]) + "}", text)
+    text = _DETERMINATIVE.sub(r"{\1}", text)
+    text = _NOTE.sub(_resolve_note, text)
+    text = _LOGOGRAM_SPAN.sub(lambda match: as_logogram(match[1]), text)
+    text = _LOOSE_DETERMINATIVE.sub("{d}", text)
+    text = " ".join(map(spell_word, unify_fractions(text).split()))
+    return write_gaps(_SUBTRACTION.sub(r"\1 LÁ ", text))
+
+
+def _resolve_note(match: re.Match[str]) -> str:
+    """Parentheses hold a gap, signs to keep, or a remark to drop."""
+    note = match[1] or match[2] or ""
+    before = match.string[match.start() - 1 : match.start()]
+    if tells_of_damage(note):
+        return f" {GAP_MARK} "
+    if before.isalpha() and note.isupper():  # `ša!(TA)` names the sign that the scribe wrote by mistake.
+        return ""
+    if before.isdigit() and note[:1].isalpha():  # `2(ban2)` is a number and its measure.
+        return " " + note.upper()
+    within_word = before == "-" or match.string[match.end() : match.end() + 1] == "-"
+    return note if within_word or all(map(_TRANSLITERATED.fullmatch, note.split())) else ""

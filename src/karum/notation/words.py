@@ -1,0 +1,56 @@
+"""The words of a normalised text, and the way back to the text as written."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from karum.notation.numbers import GLYPHS
+from karum.notation.source import normalize_source
+
+_WORD = re.compile(f"(?:[0-9]{{1,2}} (?:li-im|me-at) (?=[0-9]))*(?:[0-9]+ (?:[{GLYPHS}]|li-im|me-at)(?!\\S)|\\S+)")
+_normalize_token = lru_cache(maxsize=1 << 16)(normalize_source)
+
+
+def source_words(source: str) -> list[str]:
+    """Split at spaces, except within a number such as `2 ½` or `1 me-at 20`."""
+    return _WORD.findall(source)
+
+
+def is_numeral(word: str) -> bool:
+    return word[0].isdigit() or word[0] in GLYPHS
+
+
+def written_spans(written: str, words: Sequence[str], cuts: Sequence[int]) -> list[str]:
+    """Cut a text as its editor wrote it, where `cuts` (indices, from 0 to the end) cut its normalised words."""
+    if len(cuts) <= 2:
+        return [written.strip()] * (len(cuts) - 1)
+    tokens = list(re.finditer(r"\S+", written))
+    pieces = [(piece, index) for index, token in enumerate(tokens) for piece in _normalize_token(token[0]).split()]
+    wanted = " ".join(words).split()
+    place = _places(wanted, [piece for piece, _ in pieces])
+    offsets, position = [0], 0
+    for start, end in pairwise(cuts[:-1]):
+        position += sum(word.count(" ") + 1 for word in words[start:end])
+        index = pieces[place[position]][1] if position < len(place) and place[position] < len(pieces) else len(tokens)
+        # A line number goes with the words after it.
+        while (
+            0 < index < len(tokens) and tokens[index - 1][0][0].isdigit() and not _normalize_token(tokens[index - 1][0])
+        ):
+            index -= 1
+        offset = tokens[index].start() if index < len(tokens) else len(written)
+        offsets.append(max(offset if end else 0, offsets[-1]))
+    return [written[start:end].strip() for start, end in pairwise([*offsets, len(written)])]
+
+
+def _places(wanted: list[str], found: list[str]) -> Sequence[int]:
+    """For each wanted word, its index among those found. They differ where a rule spans several words."""
+    if wanted == found:
+        return range(len(wanted))
+    from rapidfuzz.distance import Levenshtein
+
+    return [
+        min(block.dest_start + step, block.dest_end)
+        for block in Levenshtein.opcodes(wanted, found)
+        for step in range(block.src_end - block.src_start)
+    ]

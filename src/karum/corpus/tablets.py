@@ -1,0 +1,91 @@
+"""A tablet as its editions together give it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from rapidfuzz.fuzz import ratio
+
+from karum.formats.records import Edition
+from karum.notation import normalize_source
+
+REPEATED = "another edition has more of the same translation"
+_SAME_TEXT = 85  # Percent likeness at which two transliterations are copies of one text.
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A sentence and its translation, as written. Words that have no counterpart stand alone, with a rejection."""
+
+    transliteration: str
+    translation: str
+    language: str
+    method: str
+    confidence: float
+    rejection: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """An edition with the best copy of its text, which may come from another edition."""
+
+    key: int
+    label: str
+    edition: Edition
+    source: Edition
+
+    @property
+    def restored(self) -> bool:
+        return self.source is not self.edition and bool(self.edition.transliteration)
+
+    @property
+    def origin(self) -> str:
+        editions = [self.edition] if self.source is self.edition else [self.edition, self.source]
+        return "; ".join(f"{PurePath(edition.file).name}:{edition.passages[0].line}" for edition in editions)
+
+
+def readings(editions: Mapping[int, Edition]) -> list[Reading]:
+    """The readings of one tablet: each translated edition, and each other text that these do not already hold."""
+    label = next((edition.label for edition in editions.values() if edition.label), "")
+    copies = [edition for edition in editions.values() if edition.transliteration]
+    # An edition of the text alone is preferred: it is not cut to fit a translation.
+    copies.sort(key=lambda edition: (bool(edition.translation), -len(edition.transliteration)))
+    found = [
+        Reading(key, edition.label or label, edition, _fullest_copy(edition, copies))
+        for key, edition in editions.items()
+        if edition.translation and copies
+    ]
+    for key, edition in editions.items():
+        if edition.transliteration and not edition.translation:
+            held = any(each.source is edition or _holds(each.source, edition) for each in found)
+            if not held:
+                found.append(Reading(key, edition.label or label, edition, edition))
+    return found
+
+
+def same_text(first: str, second: str) -> bool:
+    return ratio(first, second, score_cutoff=_SAME_TEXT) > 0
+
+
+def _holds(translated: Edition, bare: Edition) -> bool:
+    return same_text(normalize_source(translated.transliteration), normalize_source(bare.transliteration))
+
+
+def _fullest_copy(edition: Edition, copies: Sequence[Edition]) -> Edition:
+    if not edition.transliteration:
+        return copies[0]
+    if len(edition.passages) > 1 or len(copies) == 1:
+        return edition
+    own = normalize_source(edition.transliteration)
+    for copy in copies:
+        if copy is not edition and _continues(normalize_source(copy.transliteration), own):
+            return copy
+    return edition
+
+
+def _continues(whole: str, start: str) -> bool:
+    """Whether `start` is `whole` cut short, allowing for small differences between copies."""
+    if len(whole) <= len(start):
+        return False
+    start_end = start[-20:]
+    return whole.startswith(start) or (same_text(start, whole[: len(start)]) and ratio(start_end, whole[-20:]) < 70)

@@ -1,0 +1,1 @@
+"""Readers and writers: plain text, tables and the Kaggle files."""

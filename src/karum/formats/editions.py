@@ -1,0 +1,108 @@
+"""Read a table, or one of the Kaggle competition's files, as editions and lexicon entries."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from karum.errors import InputError
+from karum.formats.files import StrPath
+from karum.formats.records import Author, Edition, LexiconEntry, Passage, Skipped
+from karum.formats.tables import Row, Table, read_table
+from karum.notation import normalize_source
+from karum.notation.limits import excess
+
+Record = Edition | LexiconEntry | Skipped
+
+_NOT_IMPORTED = {
+    "sample_submission.csv": "it is the competition's example of output",
+    "publications.csv": "karum does not read page text yet",
+    "ebl_dictionary.csv": "karum does not use definitions yet",
+    "bibliography.csv": "it holds no tablets",
+    "resources.csv": "it holds no tablets",
+}
+
+
+class NotImported(InputError):
+    """A file that karum knows, and leaves out on purpose."""
+
+
+def read_records(path: StrPath, encoding: str) -> Iterator[Record]:
+    file_name = Path(path).name.lower()
+    if file_name in _NOT_IMPORTED:
+        raise NotImported(f"{path} is not imported: {_NOT_IMPORTED[file_name]}")
+    table = read_table(path, ["transliteration", "first_word_spelling", "lexeme"], encoding)
+    columns = set(table.columns)
+    if "translation" not in columns and ({"id", "text_id", "line_start", "line_end"} <= columns):
+        raise NotImported(f"{table.name} is not imported: it is the competition's test set")
+    if {"text_uuid", "first_word_spelling"} <= columns:
+        return _editions(table, anchored=True)
+    if {"form", "norm"} <= columns or file_name == "onomasticon.csv":
+        return _lexicon(table)
+    if "transliteration" not in columns:
+        raise InputError(f"{table.name}: no column is named 'transliteration'")
+    return _editions(table, anchored=False)
+
+
+def _skipped(row: Row, reason: str) -> Skipped:
+    return Skipped(row.line, reason, json.dumps(row.cells, ensure_ascii=False))
+
+
+def _lexicon(table: Table) -> Iterator[Record]:
+    for row in table.rows:
+        spelling, reading = row.get("form", "transliteration"), row.get("norm", "translation")
+        if row.fault or not (spelling and reading):
+            yield _skipped(row, row.fault or "no spelling, or no reading")
+        else:
+            yield LexiconEntry(row.get("type") or "PN", spelling, reading, row.get("lexeme"))
+
+
+def _editions(table: Table, anchored: bool) -> Iterator[Record]:
+    tablets: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in table.rows:
+        if fault := _fault(row, anchored):
+            yield _skipped(row, fault)
+        else:
+            tablets[_text_id(row), row.get("edition")].append(row)
+    for (text_id, _), rows in tablets.items():
+        if anchored:
+            rows.sort(key=lambda row: _integer(row.get("sentence_obj_in_text", "first_word_number")))
+        label = next((label for row in rows if (label := row.get("label", "display_name", "excavation_no"))), "")
+        authors = {row.get("author").lower() for row in rows}
+        author = next((author for author in (Author.MACHINE, Author.USER) if author in authors), Author.SCHOLAR)
+        yield Edition(text_id, label, table.name, tuple(map(_passage, rows)), author)
+
+
+def _fault(row: Row, anchored: bool) -> str:
+    if row.fault:
+        return row.fault
+    if anchored and not row.get("text_uuid"):
+        return "no text_uuid"
+    if not anchored and not row.get("transliteration"):
+        return "no transliteration"
+    return excess(row.get("transliteration")) or excess(row.get("translation"))
+
+
+def _text_id(row: Row) -> str:
+    """A tablet with no name is named by its text, so that a second import finds it again."""
+    return (
+        row.get("text_id", "oare_id", "text_uuid", "id", "label")
+        or hashlib.sha256(normalize_source(row.get("transliteration")).encode()).hexdigest()[:12]
+    )
+
+
+def _passage(row: Row) -> Passage:
+    return Passage(
+        row.line,
+        row.get("transliteration"),
+        row.get("translation"),
+        row.get("language"),
+        row.get("first_word_spelling"),
+        _integer(row.get("first_word_number")),
+    )
+
+
+def _integer(cell: str) -> int:
+    whole = cell.partition(".")[0]
+    return int(whole) if whole.isdecimal() and len(whole) < 10 else 0

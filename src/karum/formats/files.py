@@ -1,0 +1,111 @@
+"""Open input with clear errors, and write output that appears whole or not at all."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from karum.errors import InputError
+
+DEFAULT_ENCODING = "utf-8-sig"
+StrPath = str | os.PathLike[str]
+
+
+def display_name(path: StrPath) -> str:
+    return "stdin" if str(path) == "-" else str(path)
+
+
+def read_bytes(path: StrPath) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_text(path: StrPath, encoding: str = DEFAULT_ENCODING) -> str:
+    """The text of a file, or of stdin for `-`, with `\\n` for every kind of line end."""
+    advice = "Save it as UTF-8, or name its encoding with --encoding (such as utf-16 or cp1252)."
+    try:
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding=encoding).read()
+    except LookupError:
+        raise InputError(f"--encoding {encoding}: there is no such encoding") from None
+    except UnicodeError:
+        raise InputError(f"{display_name(path)} is not {encoding.removesuffix('-sig')} text. {advice}") from None
+    if "\0" in text:
+        raise InputError(f"{display_name(path)} is not text: it holds NUL characters. {advice}")
+    return text
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at `\\n` alone: `str.splitlines` would also split at form feeds and the like."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+@contextmanager
+def open_output(path: StrPath | None) -> Iterator[TextIO]:
+    """Stdout, or a file that replaces `path` only once it is complete."""
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        return
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"{path} is a folder; name a file to write")
+    if target.exists() and not target.is_file():  # A pipe or a device must not be replaced.
+        with target.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        return
+    with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        yield stream
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file beside `path`, which takes its place and permissions if the block succeeds."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.touch(mode=path.stat().st_mode if path.exists() else 0o666)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(out: StrPath | None, *inputs: StrPath) -> None:
+    if (
+        out is not None
+        and Path(out).exists()
+        and any(Path(each).exists() and Path(out).samefile(each) for each in inputs)
+    ):
+        raise InputError(f"--out {out} would overwrite the input; choose another name")
+
+
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not an empty folder. Choose another --out, or remove it.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A scratch folder that becomes `folder` if the block succeeds. Nothing is ever overwritten."""
+    require_vacant(folder)
+    folder = folder.resolve()
+    draft = folder.with_name(f".{folder.name}.{os.getpid()}.tmp")
+    try:
+        draft.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from None
+    try:
+        yield draft
+        if folder.exists():
+            folder.rmdir()
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -1,0 +1,198 @@
+"""CSV, TSV, xlsx and JSONL tables, read by column name."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+from zipfile import BadZipFile
+
+from karum.errors import InputError
+from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_bytes, read_text, split_lines
+
+TABLE_FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_HEADER_SEARCH_ROWS = 30
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_Records = Iterator[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: Mapping[str, str]
+    fault: str = ""
+
+    def get(self, *columns: str) -> str:
+        """The first of these cells that holds something."""
+        return next((cell for column in columns if (cell := self.cells.get(column, "").strip())), "")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A header, and rows that can be read once. A malformed row carries its `fault`."""
+
+    name: str
+    format: str
+    columns: Sequence[str]
+    rows: Iterator[Row]
+
+    def sound_rows(self) -> Iterator[Row]:
+        """The rows, for work in which none may be skipped."""
+        for row in self.rows:
+            if row.fault:
+                raise InputError(f"{self.name}, line {row.line}: {row.fault}")
+            yield row
+
+
+def read_table_or_text(path: StrPath, wanted: Sequence[str], encoding: str = DEFAULT_ENCODING) -> Table | str:
+    """A table if the extension says so, or a header names one of the `wanted` columns; else the file's text."""
+    name, declared = display_name(path), TABLE_FORMATS.get(Path(path).suffix.lower())
+    if declared == "xlsx":
+        table = _workbook(name, read_bytes(path), wanted)
+    else:
+        text = read_text(path, encoding)
+        if declared == "jsonl" or (declared is None and text.lstrip().startswith('{"')):
+            table = _json_lines(name, text, wanted)
+        else:
+            table = _delimited(name, text, wanted, declared)
+        if table is None and declared is None:
+            return text
+    if table is None:
+        raise _no_column(name, wanted)
+    return table
+
+
+def read_table(path: StrPath, wanted: Sequence[str], encoding: str = DEFAULT_ENCODING) -> Table:
+    table = read_table_or_text(path, wanted, encoding)
+    if isinstance(table, str):
+        raise _no_column(display_name(path), wanted)
+    return table
+
+
+def _no_column(name: str, wanted: Sequence[str]) -> InputError:
+    return InputError(f"{name}: no column is named '{wanted[0]}'. A table needs a header row that names it.")
+
+
+def _column_name(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip("\ufeff\u200b").strip().strip('"').lower())
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else unicodedata.normalize("NFC", str(value))
+
+
+def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None) -> Table | None:
+    csv.field_size_limit(2**31 - 1)
+    head = text[:100_000].split("\n")[:_HEADER_SEARCH_ROWS]
+    headers = [
+        (-len(cells) if len(cells) > 1 else 0, number, delimiter)
+        for number, line in enumerate(head)
+        for delimiter in ("\t,;|" if declared == "tsv" else ",\t;|")
+        if set(wanted) & set(cells := [_column_name(cell) for cell in line.split(delimiter)])
+    ]
+    if not headers:
+        return None
+    width, skipped, delimiter = min(headers, key=lambda header: (header[0] == 0, header[1], header[0]))
+    if not width and declared is None and skipped:
+        return None  # A lone word below other lines is a heading in a text.
+    body = text.split("\n", skipped)[-1]
+    records = _delimited_records(name, body, delimiter, skipped)
+    return _table(name, declared or ("tsv" if delimiter == "\t" else "csv"), records, wanted)
+
+
+def _delimited_records(name: str, body: str, delimiter: str, skipped: int) -> _Records:
+    lines = (match[0] for match in re.finditer(r".*\n|.+", body))
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            line = skipped + reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{name}, line {line}: a cell opens with a quotation mark that does not close at its end. "
+            'Put the whole cell in quotation marks, and double those inside it ("").'
+        ) from None
+
+
+def _workbook(name: str, content: bytes, wanted: Sequence[str]) -> Table | None:
+    from openpyxl import load_workbook
+
+    try:
+        workbook = load_workbook(io.BytesIO(content), data_only=True)
+    except (BadZipFile, KeyError, ValueError, OSError, SyntaxError):
+        raise InputError(f"{name} is not an xlsx workbook, or is damaged") from None
+    tables = {}
+    for sheet in workbook.worksheets:
+        records = ((line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(sheet.values, 1))
+        if table := _table(name, "xlsx", records, wanted):
+            tables[sheet.title] = table
+    if len(tables) > 1:
+        raise InputError(f"{name}: the sheets {', '.join(tables)} each hold a table. Save each as a file of its own.")
+    return next(iter(tables.values()), None)
+
+
+def _table(name: str, format: str, records: _Records, wanted: Sequence[str]) -> Table | None:
+    for line, headings in islice(records, _HEADER_SEARCH_ROWS):
+        columns = [_column_name(heading) for heading in headings]
+        if set(wanted) & set(columns):
+            for column in ("id", "text_id", "translation", *wanted):
+                if columns.count(column) > 1:
+                    raise InputError(f"{name}, line {line}: two columns are named '{column}'")
+            return Table(name, format, columns, _rows(columns, records))
+    return None
+
+
+def _rows(columns: list[str], records: _Records) -> Iterator[Row]:
+    for line, cells in records:
+        if not "".join(cells).strip() or (
+            columns[-1] in cells[-1].lower() and list(map(_column_name, cells)) == columns
+        ):
+            continue
+        fault = ""
+        if "".join(cells[len(columns) :]).strip():
+            fault = f"{len(cells)} cells under {len(columns)} headings; a cell that holds the separator needs quotes"
+        yield Row(line, dict(zip(columns, map(_cell_text, cells), strict=False)), fault)
+
+
+def _json_lines(name: str, text: str, wanted: Sequence[str]) -> Table | None:
+    def rows() -> Iterator[Row]:
+        return (_json_row(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip())
+
+    columns = list(dict.fromkeys(column for row in rows() for column in row.cells))
+    if not columns and (first := next(rows(), None)) and first.fault:
+        raise InputError(f"{name}, line {first.line}: {first.fault}")
+    return Table(name, "jsonl", columns, rows()) if set(wanted) & set(columns) else None
+
+
+def _json_row(number: int, line: str) -> Row:
+    try:
+        record = json.loads(line)
+        cells = {_column_name(key): _cell_text(value) for key, value in record.items()}
+        "".join(cells.values()).encode()
+    except (ValueError, AttributeError, RecursionError):
+        return Row(number, {}, "not a JSON object; JSONL has one whole object on each line")
+    for key, value in record.items():
+        if _column_name(key) in ("transliteration", "translation") and isinstance(value, list | dict):
+            return Row(number, cells, f"'{key}' must be a string")
+    return Row(number, cells)
+
+
+def write_delimited(
+    stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[str]], delimiter: str = ","
+) -> None:
+    """Write CSV or TSV. A cell that a spreadsheet would run as a formula gets an apostrophe, which readers undo."""
+    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(["'" + cell if _FORMULA.match(cell) else cell for cell in row] for row in rows)
+
+
+def write_json_lines(stream: TextIO, records: Iterable[Mapping[str, object]]) -> None:
+    stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

@@ -1,0 +1,1 @@
+"""Cut tablets into sentence pairs: word alignment, sentence boundaries and anchors."""

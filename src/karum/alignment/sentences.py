@@ -1,0 +1,39 @@
+"""Cut a translation, as written, into sentences and clauses."""
+
+import re
+
+_STOP = re.compile(r"""([.!?:;])["'”’)\]]*(?:\s+["”](?=\s))*\s+""")
+_ABBREVIATION = re.compile(r"(?:\b(?:s|d|f|w|br|cf|no|ca|lit|fem|masc|plur|pl|sing|i\.e|e\.g)|\.|\. )$")
+_SHORTEST_CLAUSE = 3
+
+
+def split_translation(text: str) -> list[str]:
+    """Cut after full stops, and after colons and semicolons that have a clause on both sides."""
+    pieces: list[str] = []
+    start, previous_stop = 0, "."
+    for stop in [*_STOP.finditer(text), None]:
+        if stop and not _ends_clause(text, start, stop):
+            continue
+        end = stop.end() if stop else len(text)
+        piece = text[start:end]
+        too_short = pieces and min(len(piece.split()), len(pieces[-1].split())) < _SHORTEST_CLAUSE
+        if pieces and (not any(map(str.isalnum, piece)) or (too_short and previous_stop in ":;")):
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+        start, previous_stop = end, stop[1] if stop else ""
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _ends_clause(text: str, start: int, stop: re.Match[str]) -> bool:
+    before = text[max(start, stop.start() - 80) : stop.end()]
+    if before.rfind("(") > before.rfind(")"):
+        return False
+    if stop[1] in ":;":
+        return True
+    following = text[stop.end() : stop.end() + 1]
+    return following != "." and not _ABBREVIATION.search(text[max(0, stop.start() - 6) : stop.start()])
+
+
+def is_finished(translation: str) -> bool:
+    return translation.rstrip("\"')] ").endswith((*".!?:;", "<gap>"))

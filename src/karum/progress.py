@@ -16,8 +16,8 @@ class Advance(Protocol):
 
 
 @contextmanager
-def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Advance]:
-    if sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
+def progress_bar(title: str, total: int, done: int = 0, visible: bool = True) -> Iterator[Advance]:
+    if visible and sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
         from rich.console import Console
         from rich.progress import Progress
 

@@ -74,11 +74,7 @@ def _tablet_pairs(tablet: list[tuple[Reading, list[Task]]]) -> dict[int, list[Pa
     }
     for anchored, _ in tablet:
         for whole, _ in tablet:
-            same_kind = (anchored.edition.language, anchored.edition.author) == (
-                whole.edition.language,
-                whole.edition.author,
-            )
-            if same_kind and whole.edition.transliteration and not anchored.edition.transliteration:
+            if anchored.excerpts(whole):
                 lesser = min(whole.key, anchored.key, key=paired.__getitem__)
                 pairs[lesser] = [replace(pair, rejection=REPEATED) for pair in pairs[lesser]]
     return pairs

@@ -11,7 +11,7 @@ _DRIFT = range(-25, 6)
 
 
 def locate_anchors(words: Sequence[str], passages: Sequence[Passage]) -> list[range]:
-    """For each passage, where it may begin: on its word, or on the numerals before it. Empty if the word is not there."""
+    """Where each passage may begin: on its word, or the numerals before it. Nowhere if the word is not found."""
     found = []
     drift, previous = 0, -1
     for passage in passages:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from karum.alignment.word_model import Floats, Sighting, Vocabulary, WordModel, source_stem, target_stem
 from karum.notation import GAP, normalize_source, normalize_target
@@ -13,8 +14,10 @@ from karum.notation.words import is_numeral, source_words
 
 TARGET_WORD = re.compile(rf"{GAP}|{NUMBER.pattern}|[^\W\d_][\w'ʾ-]*")
 _TRUST = 0.85  # The rest is the chance that a word has no counterpart at all.
+_ROWS_AT_ONCE = 6  # As many factors as float32 can safely multiply.
 _NAME_LIFT = 400
 _NUMBER_LIFT = 100
+_HIGHEST_LIFT = 5000
 _LENGTH_RATIO = 1.08  # Characters of English for each of transliteration.
 _LENGTH_VARIANCE = 3.5  # For each character (Gale and Church 1993).
 
@@ -66,7 +69,7 @@ class Bitext:
         source_fixed = (self._matches.max(axis=0) >= _NUMBER_LIFT) | [is_numeral(word) for word in self.words]
         unknown = 1 - np.outer(target_known, source_known)
         lift = (lift - unknown * np.logical_or.outer(target_fixed, source_fixed)).clip(min=0)
-        lift = np.maximum(lift, self._matches)
+        lift = np.maximum(lift, self._matches).clip(max=_HIGHEST_LIFT)
         running = np.pad(lift.cumsum(axis=1), ((0, 0), (1, 0)))
         return [
             self._score_sentence(lift[start:stop], running[start:stop], len(sentence) + 1)
@@ -75,20 +78,27 @@ class Bitext:
 
     def _score_sentence(self, lift: Floats, running: Floats, characters: int) -> Floats:
         count = len(self.words)
-        lengths = np.arange(1, min(count, 2 * len(lift) + 6) + 1)
-        ends = np.arange(count)[:, None] + lengths
-        overruns, ends = ends > count, ends.clip(max=count)
-        scores = np.zeros(ends.shape, dtype=np.float32)
-        share = (_TRUST / lengths).astype(np.float32)
-        for row in running:  # Each target word, given the span.
-            scores += np.log((row[ends] - row[:-1, None]).clip(min=0) * share + (1 - _TRUST))
-        explained = np.pad(np.log(_TRUST * lift.mean(axis=0) + (1 - _TRUST)).cumsum(), (1, 0))
-        scores += explained[ends] - explained[:-1, None]  # Each source word, given the sentence.
-        expected = _LENGTH_RATIO * (self._characters[ends] - self._characters[:-1, None])
+        lengths = np.arange(1, min(count, 2 * len(lift) + 6) + 1, dtype=np.float32)[:, None]
+
+        def over_spans(running: Floats) -> Floats:
+            """From running totals to [..., length - 1, first word]: the total of each span."""
+            padded = running[..., np.arange(count + len(lengths)).clip(max=count)]
+            return sliding_window_view(padded, count, axis=-1)[..., 1:, :] - running[..., None, :count]
+
+        # Each target word, given the span: log(trust × mean lift + 1 - trust).
+        scores = len(lift) * np.log(_TRUST / lengths)
+        for start in range(0, len(lift), _ROWS_AT_ONCE):
+            totals = over_spans(running[start : start + _ROWS_AT_ONCE])
+            totals += lengths * ((1 - _TRUST) / _TRUST)
+            scores = scores + np.log(totals.prod(axis=0))
+        # Each source word, given the sentence.
+        explained = np.log(_TRUST * lift.mean(axis=0) + (1 - _TRUST)).cumsum()
+        scores += over_spans(np.concatenate([np.zeros(1, dtype=np.float32), explained]))
+        expected = _LENGTH_RATIO * over_spans(self._characters)
         deviation = (characters - expected) ** 2 / (_LENGTH_VARIANCE * (characters + expected) / 2 + 30)
-        scores -= 4 * np.log1p(deviation / 5)  # Student's t: translators do sometimes paraphrase at length.
-        scores[overruns] = -np.inf
-        return scores
+        scores -= 4 * np.log(1 + deviation / 5)  # Student's t: translators do sometimes paraphrase at length.
+        scores[lengths + np.arange(count) > count] = -np.inf
+        return np.asarray(scores.T)
 
 
 def _looks_like_name(token: str, opens_sentence: bool) -> bool:

@@ -20,6 +20,11 @@ class Costs:
     last_words: float = 6.0
     each_word: float = 0.1
     sentence: float = 6.0
+    sentence_after_the_end: float = 1.0
+
+    def of_sentence(self, count: int) -> Scores:
+        """At each position in a source of `count` words."""
+        return np.append(np.full(count, self.sentence), self.sentence_after_the_end)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +37,7 @@ class Placement:
 
 def place_sentences(spans: Sequence[Floats], count: int, costs: Costs) -> list[Placement]:
     """`spans[sentence][first word, length - 1]` scores each choice. Time: sentences × words × longest span."""
-    positions = np.arange(count + 1)
+    positions, unpaired = np.arange(count + 1), costs.of_sentence(count)
     # ahead[s][j]: the best score of the sentences from s on, if the words before j are used up.
     ahead: list[Scores] = [-(costs.last_words + costs.each_word * (count - positions)) * (positions < count)]
     starts: list[Scores] = []
@@ -40,7 +45,7 @@ def place_sentences(spans: Sequence[Floats], count: int, costs: Costs) -> list[P
         ends = (positions[:-1, None] + 1 + np.arange(span.shape[1])).clip(max=count)
         start = np.append((span + ahead[0][ends]).max(axis=1), -np.inf)
         starts.insert(0, start)
-        ahead.insert(0, np.maximum(_after_skip(start[::-1], costs)[::-1], ahead[0] - costs.sentence))
+        ahead.insert(0, np.maximum(_after_skip(start[::-1], costs)[::-1], ahead[0] - unpaired))
 
     placements = []
     position = 0
@@ -50,7 +55,7 @@ def place_sentences(spans: Sequence[Floats], count: int, costs: Costs) -> list[P
         skipped = positions[position:] - position
         options = starts[index][position:] - (costs.run_of_words + costs.each_word * skipped) * (skipped > 0)
         words = range(position, position)
-        if options.max() >= ahead[index + 1][position] - costs.sentence:
+        if options.max() >= ahead[index + 1][position] - unpaired[position]:
             first = position + int(options.argmax())
             rest = ahead[index + 1][first + 1 : first + 1 + span.shape[1]]
             position = first + 1 + int((span[first, : len(rest)] + rest).argmax())
@@ -62,7 +67,8 @@ def place_sentences(spans: Sequence[Floats], count: int, costs: Costs) -> list[P
 
 def _after_skip(scores: Scores, costs: Costs) -> Scores:
     slope = costs.each_word * np.arange(len(scores))
-    return np.maximum(scores, np.maximum.accumulate(scores + slope) - slope - costs.run_of_words)
+    skipping: Scores = np.maximum.accumulate(scores + slope) - slope - costs.run_of_words
+    return np.maximum(scores, skipping)
 
 
 def _advance(behind: Scores, span: Floats, costs: Costs) -> Scores:
@@ -70,4 +76,5 @@ def _advance(behind: Scores, span: Floats, costs: Costs) -> Scores:
     lengths = np.arange(span.shape[1])
     firsts = np.arange(len(span))[:, None] - lengths
     scores = np.where(firsts >= 0, _after_skip(behind, costs)[firsts] + span[firsts, lengths], -np.inf)
-    return np.maximum(np.append(-np.inf, scores.max(axis=1)), behind - costs.sentence)
+    paired: Scores = np.append(-np.inf, scores.max(axis=1))
+    return np.maximum(paired, behind - costs.of_sentence(len(span)))

@@ -59,7 +59,7 @@ class Segmenter:
         from scipy.sparse import csr_array
         from scipy.special import expit
 
-        features, labels = [_features([""])], [np.zeros(0)]
+        features, labels = [_features([""])], [np.zeros(0, dtype=bool)]
         for sentences in texts:
             words = [word for sentence in sentences for word in sentence]
             features.append(_features(words))

@@ -159,6 +159,11 @@ class Corpus:
                    FROM pairs WHERE edition = ? ORDER BY position"""
         return [Pair(*row) for row in self._db.execute(query, [reading.key])]
 
+    def needs_alignment(self) -> bool:
+        translated = (reading for tablet in self.tablets() for reading in tablet if reading.edition.translation)
+        aligned = {key for (key,) in self._db.execute("SELECT DISTINCT edition FROM pairs")}
+        return any(reading.key not in aligned for reading in translated)
+
     def replace_pairs(self, pairs: Mapping[int, Sequence[Pair]]) -> None:
         with self.transaction():
             self._db.execute("DELETE FROM pairs")

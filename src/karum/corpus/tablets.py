@@ -38,6 +38,12 @@ class Reading:
     def restored(self) -> bool:
         return self.source is not self.edition and bool(self.edition.transliteration)
 
+    def excerpts(self, other: "Reading") -> bool:
+        """Whether this is the Sentences file's version of a translation that `other` has with its own source."""
+        ours, theirs = self.edition, other.edition
+        same_kind = (ours.language, ours.author) == (theirs.language, theirs.author)
+        return same_kind and bool(theirs.transliteration) and not ours.transliteration
+
     @property
     def origin(self) -> str:
         editions = [self.edition] if self.source is self.edition else [self.edition, self.source]

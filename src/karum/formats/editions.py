@@ -8,7 +8,7 @@ from pathlib import Path
 
 from karum.errors import InputError
 from karum.formats.files import StrPath
-from karum.formats.records import Author, Edition, LexiconEntry, Passage, Skipped
+from karum.formats.records import Edition, LexiconEntry, Passage, Skipped
 from karum.formats.tables import Row, Table, read_table
 from karum.notation import normalize_source
 from karum.notation.limits import excess
@@ -59,19 +59,17 @@ def _lexicon(table: Table) -> Iterator[Record]:
 
 
 def _editions(table: Table, anchored: bool) -> Iterator[Record]:
-    tablets: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    tablets: dict[str, list[Row]] = defaultdict(list)
     for row in table.rows:
         if fault := _fault(row, anchored):
             yield _skipped(row, fault)
         else:
-            tablets[_text_id(row), row.get("edition")].append(row)
-    for (text_id, _), rows in tablets.items():
+            tablets[_text_id(row)].append(row)
+    for text_id, rows in tablets.items():
         if anchored:
             rows.sort(key=lambda row: _integer(row.get("sentence_obj_in_text", "first_word_number")))
         label = next((label for row in rows if (label := row.get("label", "display_name", "excavation_no"))), "")
-        authors = {row.get("author").lower() for row in rows}
-        author = next((author for author in (Author.MACHINE, Author.USER) if author in authors), Author.SCHOLAR)
-        yield Edition(text_id, label, table.name, tuple(map(_passage, rows)), author)
+        yield Edition(text_id, label, table.name, tuple(map(_passage, rows)))
 
 
 def _fault(row: Row, anchored: bool) -> str:

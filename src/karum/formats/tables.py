@@ -5,11 +5,10 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
 from zipfile import BadZipFile
 
 from karum.errors import InputError
@@ -17,7 +16,7 @@ from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_by
 
 TABLE_FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _HEADER_SEARCH_ROWS = 30
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"'*(?![-+][0-9]+$)[=+\-@\t\r]")
 _Records = Iterator[tuple[int, list[str]]]
 
 
@@ -185,14 +184,6 @@ def _json_row(number: int, line: str) -> Row:
     return Row(number, cells)
 
 
-def write_delimited(
-    stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[str]], delimiter: str = ","
-) -> None:
-    """Write CSV or TSV. A cell that a spreadsheet would run as a formula gets an apostrophe, which readers undo."""
-    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(["'" + cell if _FORMULA.match(cell) else cell for cell in row] for row in rows)
-
-
-def write_json_lines(stream: TextIO, records: Iterable[Mapping[str, object]]) -> None:
-    stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+def escape_formula(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula. The readers here undo it."""
+    return "'" + cell if _FORMULA.match(cell) else cell

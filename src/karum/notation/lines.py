@@ -19,6 +19,7 @@ _RUNNING_LABEL = re.compile(
 )
 _BARE_NUMBER = re.compile(r"([0-9]{1,3})\s+(\S+)")
 _COUNTED = re.compile(r"ma-na|me-at|li-im|na-ru-uq|(?!IGI|DUMU|KIŠIB|PUZUR|ITU)[A-ZŠÙÚÍ]{2}")
+_UNCOUNTABLE = re.compile(r"a-na|i-na|um-ma|šu-ma|qí-bi4?-ma|IGI|KIŠIB|[0-9]+")
 
 
 def strip_apparatus(text: str) -> str:
@@ -45,4 +46,7 @@ def _numbered_without_dots(lines: list[str]) -> bool:
     if len(lines) < 2 or len(openings) < len(lines):
         return False
     consecutive = all(int(second[1]) == int(first[1]) + 1 for first, second in pairwise(openings))
-    return consecutive and 2 * sum(bool(_COUNTED.match(opening[2])) for opening in openings) < len(lines)
+    counted = sum(bool(_COUNTED.match(opening[2])) for opening in openings)
+    # A short list could be 2 of one thing and 3 of the next, and a lost quantity is the worse mistake.
+    telling = len(lines) >= 4 or any(_UNCOUNTABLE.fullmatch(opening[2]) for opening in openings)
+    return consecutive and telling and 2 * counted < len(lines)

@@ -41,9 +41,9 @@ def unify_fractions(text: str) -> str:
 def _decimal_to_glyph(match: re.Match[str]) -> str:
     whole, digits = int(match[1]), match[2] or match[3]
     # 0.333 is a third, cut or rounded; 0.3 is not.
-    tolerance = Fraction(1, 10 ** min(len(digits), 4)) if len(digits) >= 3 else 0
+    tolerance = Fraction(1, 10 ** min(len(digits), 4)) if len(digits) >= 3 else Fraction(1, 10**9)
     for glyph, value in FRACTIONS.items():
-        if abs(Fraction(f"0.{digits}") - value) <= tolerance:
+        if abs(Fraction(f"0.{digits}") - value) < tolerance:
             return f"{whole} {glyph}" if whole else glyph
     return match[0]
 

@@ -9,6 +9,7 @@ from karum.notation.characters import GAP_MARK
 _ASCII_LETTERS = {"sz": "š", "s,": "ṣ", "t,": "ṭ", "ş": "ṣ", "ș": "ṣ", "ţ": "ṭ", "ț": "ṭ"}
 _ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE)
 _UNREAD = re.compile(r"(?<![^\W_])(?:[xX]+|n)(?![^\W_])")
+_UNREAD_DIGIT = re.compile(r"^([0-9]+)x+$")
 _UNKNOWN_INDEX = re.compile(r"(?<=[A-ZŠṢṬÀ-Ú])x\b|ₓ")
 _ACCENTED_INDEX = re.compile(r"(?<![^\W_])([bcdf-hj-np-tv-zšṣṭ]*)([aeiu])([a-zšṣṭ]*)([23])(?![^\W_])", re.IGNORECASE)
 _ACCENTS = {"2": "\u0301", "3": "\u0300"}
@@ -36,6 +37,7 @@ def spell_word(word: str) -> str:
     """The word's standard spelling. It may come out as two words, or none."""
     word = _ASCII_LETTER.sub(_special_letter, word)
     word = _FLAGS.sub("", word).replace("×", ".").replace("}+", "}").replace("LÁ+", "LÁ ")
+    word = _UNREAD_DIGIT.sub(r"\1 x", word)
     word = _UNREAD.sub(GAP_MARK, _UNKNOWN_INDEX.sub("", word))
     word = _ACCENTED_INDEX.sub(_accent, word)
     word = _SEPARATORS.sub(lambda match: match[0][0], word)

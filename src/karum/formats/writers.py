@@ -1,0 +1,59 @@
+"""Write records as CSV, TSV, xlsx or JSONL."""
+
+import csv
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from karum.errors import InputError
+from karum.formats.files import StrPath, open_output, replacing
+from karum.formats.tables import TABLE_FORMATS, escape_formula
+
+Record = Mapping[str, object]
+_LONGEST_XLSX_CELL = 32_767
+
+
+def output_format(asked: str | None, out: StrPath | None, default: str, allowed: Sequence[str]) -> str:
+    """The format asked for, else that of `out`'s extension, else the default."""
+    to_stdout = out is None or str(out) == "-"
+    by_extension = {**TABLE_FORMATS, ".txt": "text"}.get(Path(out or "").suffix.lower())
+    format = asked or by_extension or ("csv" if default == "xlsx" else default)
+    if format not in allowed:
+        raise InputError(f"cannot write the format '{format}'; choose one of {', '.join(allowed)}")
+    if format == "xlsx" and to_stdout:
+        raise InputError("xlsx needs a file: add --out")
+    return format
+
+
+def write_records(records: Iterable[Record], columns: Sequence[str], format: str, out: StrPath | None) -> None:
+    """JSONL gets each whole record; the others get `columns`."""
+    rows = ([str(record[column]) for column in columns] for record in records)
+    if format == "xlsx":
+        _write_workbook([columns, *rows], Path(out or ""))
+        return
+    with open_output(out) as stream:
+        if format == "jsonl":
+            write_json_lines(stream, records)
+        else:
+            writer = csv.writer(stream, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
+            writer.writerow(columns)
+            writer.writerows(map(escape_formula, row) for row in rows)
+
+
+def write_json_lines(stream: TextIO, records: Iterable[Record]) -> None:
+    stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def _write_workbook(rows: Sequence[Sequence[str]], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    workbook = Workbook()
+    for line, row in enumerate(rows, 1):
+        for column, text in enumerate(row, 1):
+            if len(text) > _LONGEST_XLSX_CELL or ILLEGAL_CHARACTERS_RE.search(text):
+                raise InputError(f"row {line} is too long for xlsx, or holds a control character. Write CSV instead.")
+            workbook.active.cell(line, column, text).data_type = "s"  # Text, even if it starts with =.
+    with replacing(path) as draft:
+        workbook.save(draft)

@@ -1,0 +1,75 @@
+import csv
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import karum
+from invented import TINY_RECIPE, invented_tablets
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("KARUM_CORPUS", raising=False)
+
+
+@pytest.fixture(scope="session")
+def data(request):
+    """The folder that holds deep-past/ and eval/."""
+    if not os.environ.get("KARUM_DATA"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("set KARUM_DATA to run the tests on real data")
+    return request.config.invocation_params.dir / os.environ["KARUM_DATA"]
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    rows = [(number, *map(" ".join, zip(*tablet, strict=True))) for number, tablet in enumerate(invented_tablets(200))]
+    table = write_csv(folder / "tablets.csv", ["id", "transliteration", "translation"], *rows)
+    karum.import_files(table, corpus=folder / "karum.db")
+    karum.align(folder / "karum.db")
+    return folder / "karum.db"
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_corpus):
+    recipe = toy_corpus.with_name("tiny.toml")
+    recipe.write_text(TINY_RECIPE)
+    karum.train(recipe, toy_corpus.with_name("model"), corpus=toy_corpus)
+    return toy_corpus.with_name("model")
+
+
+def run(*arguments, stdin="", code=0, **options):
+    """Run the real command in a process of its own."""
+    command = [sys.executable, "-m", "karum", *map(str, arguments)]
+    result = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", **options)
+    assert "Traceback" not in result.stderr
+    assert result.returncode == code, result.stderr
+    return result
+
+
+def write_csv(path, *rows):
+    with Path(path).open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    return Path(path)
+
+
+def parse_csv(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def read_csv(path):
+    return parse_csv(Path(path).read_text(encoding="utf-8-sig"))
+
+
+def exported(**options):
+    karum.export("exported.csv", **options)
+    return read_csv("exported.csv")

@@ -1,0 +1,114 @@
+import pytest
+
+import karum
+from conftest import exported, write_csv
+from invented import invented_tablets
+from karum.alignment.sentences import split_translation
+
+HEADER = ["text_id", "transliteration", "translation"]
+SENTENCES_HEADER = ["text_uuid", "sentence_obj_in_text", "translation", "first_word_spelling", "first_word_number"]
+
+
+def aligned(*files):
+    karum.import_files(*files)
+    report = karum.align()
+    return report, [(row["transliteration"], row["translation"]) for row in exported(level="sentence")]
+
+
+def test_finds_the_sentences_of_whole_tablets(toy_corpus):
+    found = [(row["transliteration"], row["translation"]) for row in exported(corpus=toy_corpus, level="sentence")]
+    assert found == [pair for tablet in invented_tablets(200) for pair in tablet]
+
+
+def test_translation_beyond_a_cut_short_source_stays_out_of_training():
+    write_csv(
+        "train.csv",
+        HEADER,
+        ["t", "2 ma-na KÙ.BABBAR", "2 minas of silver Ali-ahum received. Witnessed by Ennānum."],
+        ["u", "KIŠIB ku-li-a", "Seal of Kuliya."],
+    )
+    report, _ = aligned("train.csv")
+    assert "source cut short" in report.rejections
+    dataset = karum.build("smoke", "dataset")
+    assert [each.translation for each in [*dataset.train, *dataset.heldout]] == ["Seal of Kuliya."]
+    assert "Witnessed by Ennānum." in [each.translation for each in dataset.rejected]
+
+
+def test_cut_short_translation_pairs_only_its_own_words():
+    write_csv("a.csv", HEADER, ["t", "3 GÍN a-lá-hu-um 4 GÍN en-na-num 7 GÍN bu-za-zu", "3 shekels: Ali-ahum;"])
+    report, rows = aligned("a.csv")
+    assert rows == [("3 GÍN a-lá-hu-um", "3 shekels: Ali-ahum;"), ("4 GÍN en-na-num 7 GÍN bu-za-zu", "")]
+    assert report.rejections == {"translation cut short": 1}
+
+
+def test_line_breaks_in_a_cell_are_the_only_sentence_breaks():
+    lines = ["Seal of Kuliya. Seal of Elamma.", "Buzāzu received 5 minas of tin"]
+    write_csv("a.csv", HEADER, ["t", "KIŠIB ku-li-a KIŠIB e-lá-ma 5 ma-na AN.NA bu-za-zu il5-qé", "\r\n".join(lines)])
+    assert aligned("a.csv")[1] == [
+        ("KIŠIB ku-li-a KIŠIB e-lá-ma", lines[0]),
+        ("5 ma-na AN.NA bu-za-zu il5-qé", lines[1]),
+    ]
+
+
+def test_rows_that_share_a_tablet_are_kept_as_its_sentences():
+    rows = [("KIŠIB ku-li-a KIŠIB e-lá-ma", "Seal of Kuliya. Seal of Elamma."), ("a-dí-in", "I gave it.")]
+    assert aligned(write_csv("a.csv", HEADER, *(["t", *row] for row in rows)))[1] == rows
+
+
+def test_anchors_survive_numerals_drift_and_disorder():
+    text = "a-na-kam lá i-ba-ší <gap> a-ma-kam šu-qú-ul 2.5 ma-na AN.NA a-dí-in a-pu-tum ih-da"
+    write_csv("texts.csv", ["oare_id", "transliteration"], ["t", text])
+    write_csv(
+        "sentences.csv",
+        SENTENCES_HEADER,
+        ["t", 30, "Please take care.", "a-pu-tum", 13],
+        ["t", 3, "There is none here ...", "a-na-kam", 1],
+        ["t", 12, "Pay it over there.", "a-ma-kam", 7],
+        ["t", 20, "I gave 2 1/2 minas of tin.", "ma-na", 10],
+    )
+    assert [source for source, _ in aligned("sentences.csv", "texts.csv")[1]] == [
+        "a-na-kam lá i-ba-ší <gap>",
+        "a-ma-kam šu-qú-ul",
+        "2 ½ ma-na AN.NA a-dí-in",
+        "a-pu-tum ih-da",
+    ]
+
+
+def test_names_and_numbers_overrule_a_wrong_anchor():
+    first, second = "KIŠIB ku-li-a DUMU e-lá-ma", "bu-za-zu ù en-na-num 7 ma-na AN.NA 12 TÚG il5-qé-ú"
+    write_csv("texts.csv", ["oare_id", "transliteration"], ["t", f"{first} {second}"])
+    write_csv(
+        "sentences.csv",
+        SENTENCES_HEADER,
+        ["t", 1, "Seal of Kuliya son of Elamma.", "KIŠIB", 1],
+        ["t", 2, "Buzāzu and Ennānum took 7 minas of tin, 12 textiles.", "il₅-qé-ú", 13],
+    )
+    assert [source for source, _ in aligned("sentences.csv", "texts.csv")[1]] == [first, second]
+
+
+def test_degenerate_rows_do_not_stop_the_rest():
+    rows = [
+        ["a", "1.", "Nothing."],
+        ["b", "a-dí-in", "(?)"],
+        ["c", "[...]", "..."],
+        ["d", "KIŠIB ku-li-a", "Seal of Kuliya."],
+    ]
+    assert ("KIŠIB ku-li-a", "Seal of Kuliya.") in aligned(write_csv("a.csv", HEADER, *rows))[1]
+
+
+def test_nothing_to_align_is_an_error():
+    karum.import_files(write_csv("a.csv", HEADER, ["t", "a-dí-in", ""]))
+    with pytest.raises(karum.InputError, match="no translated tablet"):
+        karum.align()
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Kuliya s. Elamma paid 2.5 minas (fem. plur.) to me.", "He left."],
+        ["He said to me: ", '"Come here at once!" ', "So ... I came."],
+        ["Witnesses: Kuliya; Elamma."],
+    ],
+)
+def test_sentence_breaks(sentences):
+    assert split_translation(" ".join(sentences)) == [each.strip() for each in sentences]

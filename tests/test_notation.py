@@ -1,0 +1,156 @@
+import unicodedata
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from conftest import run
+from karum import normalize
+from karum.notation.model_input import model_input
+from karum.notation.numbers import FRACTIONS, quantities
+from karum.notation.words import source_words, written_spans
+
+CASES = [line.split("\t") for line in (Path(__file__).parent / "data/notation.tsv").read_text("utf-8").splitlines()[1:]]
+FRAGMENTS = [
+    *"adxXnšSzZḫʾ'0125½⅓₂₄ₓ²ᵈ[]⸢⸣()<>{}|!?#*_-–.,:/+\"\n\u0301\u200b",
+    *[" "] * 8,
+    *[
+        "<gap>",
+        "...",
+        "KÙ.B",
+        "TÚG",
+        "ki",
+        "la2",
+        "(disz)",
+        "(u)",
+        "0.333",
+        "/12",
+        " shekel",
+        "Month ",
+        "I",
+        "PN",
+        "obv.",
+    ],
+]
+messy_text = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join) | st.text(max_size=40)
+
+
+@pytest.mark.parametrize(("side", "text", "expected"), CASES)
+def test_cases(side, text, expected):
+    assert normalize(text, side) == expected
+    assert normalize(unicodedata.normalize("NFD", text), side) == expected
+    assert normalize(expected, side) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("obv.\n1. a-na bu-za-\n2. zi qí-bi-ma\nrev. 3'. 5 GÍN", "a-na bu-za-zi qí-bi-ma 5 GÍN"),
+        ("@obverse\n1. 2(disz) _tug2_\n$ rest broken\n@reverse\n#tr.en: two textiles", "2 TÚG <gap>"),
+        ("1 a-na ku-li-a\n2 qí-bi-ma\n3 5 GÍN KÙ.BABBAR", "a-na ku-li-a qí-bi-ma 5 GÍN KÙ.BABBAR"),
+        ("1 GÍN ku-li-a\n2 GÍN e-lá-ma\n3 GÍN bu-za-zu", "1 GÍN ku-li-a 2 GÍN e-lá-ma 3 GÍN bu-za-zu"),
+        ("2 ku-ta-ni\n3 e-ma-ri", "2 ku-ta-ni 3 e-ma-ri"),
+        ("1. a-na ku-li-a 2. qí-bi-ma ³um-ma (4) e-lá-ma", "a-na ku-li-a qí-bi-ma um-ma e-lá-ma"),
+        ("2¹/₂ GÍN 2,5 ma-na", "2 ½ GÍN 2 ½ ma-na"),
+        ("0.3 GÍN 1,000 NINDA 5/12 GÍN", "0.3 GÍN 1,000 NINDA 5/12 GÍN"),
+        ("1(gesz2) 2(u)# [3(disz)] 1(u) _tug2_", "83 10 TÚG"),
+        ("1[0] GÍN ša!(TA) i-dí-(in)", "10 GÍN ša i-dí-in"),
+        ("1<<0>> GÍN 1[x] GÍN", "1 GÍN 1 <gap> GÍN"),
+        ("10\n[0.5] GÍN", "10 ½ GÍN"),
+        ("DINGIR-da-d iṣ-ba-at", "DINGIR-da-d iṣ-ba-at"),
+    ],
+)
+def test_sources_as_editors_write_them(text, expected):
+    assert normalize(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("This month I paid.", "This month I paid."),
+        ('He paid 4 shekels ofדtin.""', "He paid 4 shekels of tin."),
+        ('He said: "Pay!" "', 'He said: "Pay!"'),
+        ("3 shekels/month", "3 shekels per month"),
+        ("He paid (lit. weighed) 2/3 mina / 40 shekels.", "He paid ⅔ mina / 40 shekels."),
+    ],
+)
+def test_targets(text, expected):
+    assert normalize(text, "target") == expected
+
+
+def test_plain_profile_drops_parentheses_and_quotes():
+    assert normalize("He said: “Pay (the silver) now.”", "target", "plain") == "He said: Pay now."
+
+
+@given(messy_text, st.sampled_from([("source",), ("target",), ("target", "plain")]))
+def test_idempotent_and_one_line(text, options):
+    once = normalize(text, *options)
+    assert normalize(once, *options) == once
+    assert len(once.splitlines()) <= 1
+
+
+@st.composite
+def amounts(draw):
+    """A value, and one of the ways to write it."""
+    whole = draw(st.integers(0, 9999))
+    glyph, part = draw(st.sampled_from([*FRACTIONS.items(), ("1/8", Fraction(1, 8)), ("", Fraction(0))]))
+    if not part:
+        return Fraction(whole), str(whole)
+    spellings = [
+        f"{whole or ''} {glyph}",
+        f"{whole or ''} {part}",
+        f"{float(whole + part):.5f}",
+        str(float(whole + part)),
+    ]
+    if glyph in FRACTIONS:
+        spellings.append(f"{whole or ''}{glyph}")
+    return whole + part, draw(st.sampled_from(spellings)).strip()
+
+
+@given(st.lists(st.tuples(amounts(), st.sampled_from(["{}", "[{}]", "⸢{}⸣", "{}?"])), min_size=1, max_size=4))
+def test_quantities_never_change(items):
+    values = [value for (value, _), _ in items]
+    written = [marks.format(spelling) for (_, spelling), marks in items]
+    assert quantities(normalize(" ".join(f"{each} GIN2" for each in written))) == values
+    assert quantities(normalize(", ".join(f"{each} minas" for each in written), "target")) == values
+
+
+@given(st.integers(0, 99), st.integers(1, 99999))
+def test_other_decimals_keep_their_value(whole, digits):
+    (value,) = quantities(normalize(f"{whole}.{digits} GÍN"))
+    assert abs(value - Fraction(f"{whole}.{digits}")) < Fraction(1, 1000)
+
+
+def test_numbers_compare_by_value():
+    assert quantities("6 me-at 3 TÚG 12 LÁ ¼ GÍN 1 li-im 2 me-at") == [603, Fraction(47, 4), 1200]
+    assert model_input("2 me-at 45 ½ GÍN 1 me-at 2 me-at") == "245 ½ GÍN 100 200"
+
+
+def test_model_input_ignores_an_editors_capitals():
+    assert (
+        model_input("Puzur4-A-šur dumu Šu-Ištar 1 gín kù.babbar É-tí")
+        == "PUZUR4-a-šur DUMU šu-IŠTAR 1 GÍN KÙ.BABBAR É-tí"
+    )
+
+
+def test_spans_go_back_to_the_editors_text():
+    written = "1. 0.5 ma-na [KÙ].B. [x x]\n2. a-dí-in 3. IGI ᵈUTU-ba-ni"
+    words = source_words(normalize(written))
+    assert written_spans(written, words, [0, 5, 7]) == ["1. 0.5 ma-na [KÙ].B. [x x]\n2. a-dí-in", "3. IGI ᵈUTU-ba-ni"]
+
+
+@given(messy_text, st.data())
+def test_spans_lose_nothing(written, data):
+    words = source_words(normalize(written))
+    cuts = sorted({0, len(words), *data.draw(st.sets(st.integers(0, len(words))))})
+    spans = written_spans(written, words, cuts)
+    assert len(spans) == len(list(pairwise(cuts)))
+    assert not words or "".join("".join(spans).split()) == "".join(written.split())
+
+
+def test_command_gives_a_line_for_each_line():
+    assert run("normalize", stdin="\ufeffsza\r\n\r\n1.\r\n0.5\x0cGIN2").stdout == "ša\n\n\n½ GÍN\n"
+    assert run("normalize", "-", "--side", "target", stdin="Month XII\n").stdout == "Month 12\n"

@@ -1,0 +1,74 @@
+"""Swap the names and numbers of a pair for others, so that a model learns to carry them over, not to recall them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from karum.datasets.dataset import Name
+from karum.notation import GAP
+from karum.notation.names import name_likeness
+
+_CAPITALISED = re.compile(r"(?<![\w>'ʾ-])[A-ZŠṢṬĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,}(?![\w<-])")
+_INTEGER = re.compile(r"(?<![\w/])(?<![0-9][.,])[0-9]+(?![\w/]|[.,][0-9])")
+_SPELLING = re.compile(r"(?<!\S)(\S+?)(?=(?:-ma)?(?!\S))")
+_SAME_NAME = 0.78
+
+
+@dataclass(frozen=True, slots=True)
+class _Slots:
+    names: dict[str, list[str]]  # Each reading's spellings in the source.
+    numbers: list[str]
+
+
+class Swapper:
+    def __init__(self, pairs: Sequence[tuple[str, str]], lexicon: Sequence[Name]) -> None:
+        words = Counter(word for _, target in pairs for word in re.findall(r"\w+", target))
+        self._slots = {pair: _find_slots(*pair, words) for pair in pairs}
+        # Translators and the lexicon spell names differently; the translators' way wins.
+        readings: dict[str, Counter[str]] = defaultdict(Counter)
+        for slots in self._slots.values():
+            for reading, spellings in slots.names.items():
+                for spelling in spellings:
+                    readings[spelling][reading] += 1
+        self._attested = [Name(spelling, counts.most_common(1)[0][0]) for spelling, counts in readings.items()]
+        self._listed = [name for name in lexicon if name.spelling not in readings]
+
+    def any_name(self, random: Random) -> Name | None:
+        pools = [pool for pool in (self._attested, self._listed) if pool]
+        return random.choice(random.choice(pools)) if pools else None
+
+    def swap(self, source: str, target: str, name_rate: float, number_rate: float, random: Random) -> tuple[str, str]:
+        slots = self._slots[source, target]
+        spellings, readings = {}, {}
+        for reading, old_spellings in slots.names.items():
+            if random.random() < name_rate and (new := self.any_name(random)):
+                readings[reading] = new.reading
+                spellings.update(dict.fromkeys(old_spellings, new.spelling))
+        numbers = {number: _any_number(random) for number in slots.numbers if random.random() < number_rate}
+        source = _replace(_SPELLING, spellings, _replace(_INTEGER, numbers, source))
+        return source, _replace(_CAPITALISED, readings, _replace(_INTEGER, numbers, target))
+
+
+def _replace(pattern: re.Pattern[str], table: dict[str, str], text: str) -> str:
+    return pattern.sub(lambda match: table.get(match[0], match[0]), text) if table else text
+
+
+def _any_number(random: Random) -> str:
+    return str(random.randint(2, random.choices([20, 60, 99, 999, 9999], [30, 30, 15, 20, 5])[0]))
+
+
+def _find_slots(source: str, target: str, words: Counter[str]) -> _Slots:
+    """Names and numbers that stand equally often on both sides. 1 is left alone: English has a singular."""
+    in_source, in_target = Counter(_INTEGER.findall(source)), Counter(_INTEGER.findall(target))
+    numbers = [number for number, count in in_source.items() if number != "1" and in_target[number] == count]
+    readings = Counter(name for name in _CAPITALISED.findall(target) if words[name.lower()] <= words[name] / 20)
+    spellings = [word for word in _SPELLING.findall(source) if GAP not in word]
+    matched = defaultdict(list)
+    if readings and spellings:
+        likeness = name_likeness(list(readings), spellings)
+        for spelling, column in zip(spellings, likeness.T, strict=True):
+            if column.max() >= _SAME_NAME:
+                matched[list(readings)[column.argmax()]].append(spelling)
+    return _Slots({name: found for name, found in matched.items() if len(found) == readings[name]}, numbers)

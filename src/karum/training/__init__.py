@@ -1,0 +1,1 @@
+"""Training, and conversion to CTranslate2. The only package that imports torch."""

@@ -1,0 +1,53 @@
+"""Translate Old Assyrian transliterations into English, and build the corpora and models that do it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from karum.alignment.aligner import align as align
+    from karum.corpus.exporting import export as export
+    from karum.corpus.importing import import_files as import_files
+    from karum.corpus.store import Corpus as Corpus
+    from karum.errors import InputError as InputError
+    from karum.errors import KarumError as KarumError
+    from karum.evaluation.files import score_files as score_files
+    from karum.evaluation.metrics import score as score
+    from karum.formats.lines import normalize_file as normalize_file
+    from karum.notation import normalize as normalize
+    from karum.pipeline.building import build as build
+    from karum.pipeline.training import train as train
+    from karum.translation.files import translate_file as translate_file
+    from karum.translation.translator import Translator as Translator
+    from karum.translation.translator import translate as translate
+
+# Each name is imported on first use, so that a command loads only what it needs.
+_MODULES = {
+    "Corpus": "corpus.store",
+    "InputError": "errors",
+    "KarumError": "errors",
+    "Translator": "translation.translator",
+    "align": "alignment.aligner",
+    "build": "pipeline.building",
+    "export": "corpus.exporting",
+    "import_files": "corpus.importing",
+    "normalize": "notation",
+    "normalize_file": "formats.lines",
+    "score": "evaluation.metrics",
+    "score_files": "evaluation.files",
+    "train": "pipeline.training",
+    "translate": "translation.translator",
+    "translate_file": "translation.files",
+}
+__all__ = list(_MODULES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("karum")
+        if name not in _MODULES:
+            raise AttributeError(f"module 'karum' has no attribute {name!r}")
+        return getattr(import_module(f"karum.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,3 @@
+from karum.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""The command line."""
+
+import logging
+import os
+import signal
+import sys
+from io import TextIOWrapper
+
+from karum.errors import KarumError
+
+
+class _Messages(logging.Handler):
+    """Looks up stderr each time, since a progress bar replaces it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print("warning: " * (record.levelno >= logging.WARNING) + record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    from karum.cli.commands import app
+
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log = logging.getLogger("karum")
+    log.addHandler(_Messages())
+    log.setLevel(logging.INFO)
+    # Exiting by an exception lets unfinished output be removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        try:
+            app(prog_name="karum")
+        finally:
+            sys.stdout.flush()
+    except KarumError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            print(f"error: {error}", file=sys.stderr)
+        # Otherwise Python would try stdout again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""From texts to checked drafts: segmenting, decoding and checks."""

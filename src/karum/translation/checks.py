@@ -1,0 +1,107 @@
+"""Check a draft's numbers against its source, by value."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from karum.notation.numbers import NUMBER, number_value
+
+_GRAINS = {
+    **dict.fromkeys(["GÚ", "talent"], 180 * 60 * 60),
+    **dict.fromkeys(["ma-na", "mina"], 180 * 60),
+    **dict.fromkeys(["GÍN", "shekel"], 180),
+    **dict.fromkeys(["ŠE", "grain"], 1),
+}
+_COUNTING_WORDS = [
+    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
+]
+_WORD_VALUES = {
+    **{word: Fraction(value) for value, word in enumerate(_COUNTING_WORDS, 1)},
+    **dict.fromkeys(["a", "an", "per", "each", "every", "single", "first", "monthly"], Fraction(1)),
+    **dict.fromkeys(["twice", "both", "second"], Fraction(2)),
+    "half": Fraction(1, 2),
+    "third": Fraction(3),
+}
+_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_WORD_VALUES)})\b")
+_TERM = re.compile(f"({NUMBER.pattern})(?: ({'|'.join(_GRAINS)})s?\\b)?")
+_MONTH = re.compile(r"[Mm]onth:? [0-9]+")
+_MINUS = (" LÁ ", " less ", " minus ")
+_PLUS = (" ", " and ", ", ", " ù ", " ú ")
+
+
+@dataclass(frozen=True, slots=True)
+class _Term:
+    written: str
+    value: Fraction
+    unit: int  # In grains; 0 if the number is not a weight.
+    sign: int
+
+
+_Amount = tuple[_Term, ...]
+
+
+def number_warnings(source: str, draft: str) -> list[str]:
+    """Numbers that the draft drops or invents. `⅓ ma-na 2 GÍN` may become `22 shekels`, and `12 LÁ ¼`, `11 ¾`."""
+    source_amounts, draft_amounts = _amounts(source), _amounts(_MONTH.sub("", draft))
+    if not source_amounts and not draft_amounts:
+        return []
+    dropped = _unmatched_terms(source_amounts, draft_amounts)
+    invented = _unmatched_terms(draft_amounts, source_amounts)
+    dropped, invented = _without(dropped, invented), _without(invented, dropped)
+    in_words = [_Term(word, _WORD_VALUES[word], 0, 1) for word in _NUMBER_WORD.findall(draft.lower())]
+    return [
+        *(f"the source has {term.written}, and the draft does not" for term in _without(dropped, in_words)),
+        # Akkadian often leaves "one" unwritten.
+        *(f"the draft has {term.written}, and the source does not" for term in invented if term.value != 1),
+    ]
+
+
+@lru_cache(maxsize=256)
+def _amounts(text: str) -> tuple[_Amount, ...]:
+    """The text's numbers, grouped where they add up to one amount."""
+    amounts: list[list[_Term]] = []
+    end = 0
+    for match in _TERM.finditer(text):
+        link, unit = text[end : match.start()], _GRAINS.get(match[2], 0)
+        minus = bool(amounts) and link in _MINUS
+        term = _Term(match[0], number_value(match[1]), unit, -1 if minus else 1)
+        if minus or (amounts and link in _PLUS and 0 < unit < amounts[-1][-1].unit):
+            amounts[-1].append(term)
+        else:
+            amounts.append([term])
+        end = match.end()
+    return tuple(map(tuple, amounts))
+
+
+def _total(amount: _Amount) -> tuple[Fraction, bool]:
+    """Its value, and whether that is a weight. In `12 LÁ ¼ GÍN` the unit serves both numbers."""
+    shared = amount[-1].unit or amount[0].unit
+    return sum((term.sign * term.value * (term.unit or shared or 1) for term in amount), Fraction(0)), bool(shared)
+
+
+def _unmatched_terms(amounts: tuple[_Amount, ...], others: tuple[_Amount, ...]) -> list[_Term]:
+    available = Counter(map(_total, others))
+    terms: list[_Term] = []
+    for amount in amounts:
+        available[total := _total(amount)] -= 1
+        if available[total] < 0:
+            terms += amount
+    return terms
+
+
+def _without(terms: list[_Term], others: list[_Term]) -> list[_Term]:
+    """The terms that find no equal number. Two weights must also agree in their unit."""
+    others, left = list(others), []
+    for term in terms:
+        equals = (
+            each
+            for each in others
+            if each.value == term.value and (each.unit == term.unit or not (each.unit and term.unit))
+        )
+        if equal := next(equals, None):
+            others.remove(equal)
+        else:
+            left.append(term)
+    return left

@@ -1,0 +1,62 @@
+"""Translate a file of texts into a file of drafts."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, refuse_to_overwrite
+from karum.formats.texts import Text, Texts, read_texts
+from karum.formats.writers import output_format, write_records
+from karum.progress import progress_bar
+from karum.translation.drafts import Draft
+from karum.translation.translator import Translator
+
+log = logging.getLogger(__name__)
+_FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl")
+_WARNINGS_SHOWN = 20
+
+
+def translate_file(
+    path: StrPath,
+    out: StrPath | None = None,
+    *,
+    translator: Translator | None = None,
+    format: str | None = None,
+    lines: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+) -> None:
+    """Translate plain text or a table (`-` is stdin), to `out` or stdout."""
+    refuse_to_overwrite(out, path)
+    write_drafts(read_texts(path, lines, encoding), translator or Translator(), out, format)
+
+
+def write_drafts(texts: Texts, translator: Translator, out: StrPath | None, format: str | None) -> None:
+    format = output_format(format, out, texts.format, _FORMATS)
+    drafts = _drafts(texts, translator, show_bar=out is not None)
+    if format == "text":
+        with open_output(out) as stream:
+            for number, (_, draft) in enumerate(drafts):
+                stream.write("\n" * (number > 0 and not texts.one_per_line) + draft.translation + "\n")
+        return
+    records = (
+        {"id": text.id, "translation": draft.translation}
+        | ({"confidence": draft.confidence, **asdict(draft)} if format == "jsonl" else {})
+        for text, draft in drafts
+    )
+    write_records(records, ["id", "translation"], format, out)
+
+
+def _drafts(texts: Texts, translator: Translator, show_bar: bool) -> Iterator[tuple[Text, Draft]]:
+    if not texts.texts:
+        log.warning("%s holds no text", texts.name)
+    warnings = 0
+    with progress_bar("Translating", len(texts.texts), visible=show_bar) as advance:
+        for text, draft in zip(texts.texts, translator.drafts(text.content for text in texts.texts), strict=True):
+            for number, sentence in enumerate(draft.sentences, 1):
+                for warning in sentence.warnings:
+                    if (warnings := warnings + 1) <= _WARNINGS_SHOWN:
+                        log.warning("%s, line %d, sentence %d: %s", texts.name, text.line, number, warning)
+            yield text, draft
+            advance()
+    if warnings > _WARNINGS_SHOWN:
+        log.warning("%d more warnings; --format jsonl gives them all", warnings - _WARNINGS_SHOWN)

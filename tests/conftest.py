@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from invented import TINY_RECIPE, invented_tablets
 
 import karum
-from invented import TINY_RECIPE, invented_tablets
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")

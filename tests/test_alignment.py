@@ -1,8 +1,8 @@
 import pytest
-
-import karum
 from conftest import exported, write_csv
 from invented import invented_tablets
+
+import karum
 from karum.alignment.sentences import split_translation
 
 HEADER = ["text_id", "transliteration", "translation"]

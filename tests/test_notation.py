@@ -4,10 +4,10 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from conftest import run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conftest import run
 from karum import normalize
 from karum.notation.model_input import model_input
 from karum.notation.numbers import FRACTIONS, quantities

@@ -17,6 +17,9 @@ class _Messages(logging.Handler):
 
 
 def main() -> None:
+    # Idle threads that spin make training many times slower as soon as another program wants a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from karum.cli.commands import app
 
     if isinstance(sys.stdout, TextIOWrapper):

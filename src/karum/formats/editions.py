@@ -11,7 +11,7 @@ from karum.formats.files import StrPath
 from karum.formats.records import Edition, LexiconEntry, Passage, Skipped
 from karum.formats.tables import Row, Table, read_table
 from karum.notation import normalize_source
-from karum.notation.limits import excess
+from karum.notation.limits import refusal
 
 Record = Edition | LexiconEntry | Skipped
 
@@ -79,7 +79,7 @@ def _fault(row: Row, anchored: bool) -> str:
         return "no text_uuid"
     if not anchored and not row.get("transliteration"):
         return "no transliteration"
-    return excess(row.get("transliteration")) or excess(row.get("translation"))
+    return refusal(row.get("transliteration")) or refusal(row.get("translation"))
 
 
 def _text_id(row: Row) -> str:

@@ -11,7 +11,7 @@ from karum.formats.files import (
     split_lines,
 )
 from karum.notation import Profile, Side, normalize
-from karum.notation.limits import excess
+from karum.notation.limits import refusal
 
 
 def normalize_file(
@@ -26,7 +26,7 @@ def normalize_file(
     refuse_to_overwrite(out, path)
     lines = split_lines(read_text(path, encoding))
     for number, line in enumerate(lines, 1):
-        if fault := excess(line):
+        if fault := refusal(line):
             raise InputError(f"{display_name(path)}, line {number}: {fault}")
     with open_output(out) as stream:
         stream.writelines(normalize(line, side, profile) + "\n" for line in lines)

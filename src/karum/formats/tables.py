@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, product
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -78,7 +78,7 @@ def _no_column(name: str, wanted: Sequence[str]) -> InputError:
 
 
 def _column_name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip("\ufeff\u200b").strip().strip('"').lower())
+    return re.sub(r"[\s-]+", "_", heading.strip('\ufeff\u200b" \u00a0\t\n').lower())
 
 
 def _cell_text(value: object) -> str:
@@ -90,17 +90,13 @@ def _cell_text(value: object) -> str:
 def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None) -> Table | None:
     csv.field_size_limit(2**31 - 1)
     head = text[:100_000].split("\n")[:_HEADER_SEARCH_ROWS]
-    headers = [
-        (-len(cells) if len(cells) > 1 else 0, number, delimiter)
-        for number, line in enumerate(head)
-        for delimiter in ("\t,;|" if declared == "tsv" else ",\t;|")
-        if set(wanted) & set(cells := [_column_name(cell) for cell in line.split(delimiter)])
-    ]
-    if not headers:
+    splits = list(product(range(len(head)), "\t,;|" if declared == "tsv" else ",\t;|"))
+    found = _find_header([head[line].split(delimiter) for line, delimiter in splits], wanted)
+    if found is None:
         return None
-    width, skipped, delimiter = min(headers, key=lambda header: (header[0] == 0, header[1], header[0]))
-    if not width and declared is None and skipped:
-        return None  # A lone word below other lines is a heading in a text.
+    skipped, delimiter = splits[found]
+    if declared is None and delimiter not in head[skipped] and head[0] not in wanted:
+        return None  # A heading in a plain text.
     body = text.split("\n", skipped)[-1]
     records = _delimited_records(name, body, delimiter, skipped)
     return _table(name, declared or ("tsv" if delimiter == "\t" else "csv"), records, wanted)
@@ -139,21 +135,29 @@ def _workbook(name: str, content: bytes, wanted: Sequence[str]) -> Table | None:
 
 
 def _table(name: str, format: str, records: _Records, wanted: Sequence[str]) -> Table | None:
-    for line, headings in islice(records, _HEADER_SEARCH_ROWS):
-        columns = [_column_name(heading) for heading in headings]
-        if set(wanted) & set(columns):
-            for column in ("id", "text_id", "translation", *wanted):
-                if columns.count(column) > 1:
-                    raise InputError(f"{name}, line {line}: two columns are named '{column}'")
-            return Table(name, format, columns, _rows(columns, records))
-    return None
+    head = list(islice(records, _HEADER_SEARCH_ROWS))
+    found = _find_header([cells for _, cells in head], wanted)
+    if found is None:
+        return None
+    line, headings = head[found]
+    columns = [_column_name(heading) for heading in headings]
+    for column in ("id", "text_id", "translation", *wanted):
+        if columns.count(column) > 1:
+            raise InputError(f"{name}, line {line}: two columns are named '{column}'")
+    return Table(name, format, columns, _rows(columns, chain(head[found + 1 :], records)))
+
+
+def _find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | None:
+    """The first row that names a wanted column. A lone "Transliteration" may be a title, so it comes last."""
+    naming = [index for index, cells in enumerate(rows) if set(wanted) & set(map(_column_name, cells))]
+    return min(naming, key=lambda index: sum(bool(cell.strip()) for cell in rows[index]) == 1, default=None)
 
 
 def _rows(columns: list[str], records: _Records) -> Iterator[Row]:
     for line, cells in records:
-        if not "".join(cells).strip() or (
-            columns[-1] in cells[-1].lower() and list(map(_column_name, cells)) == columns
-        ):
+        # In a table of one column, a blank line is no row, but `""` is one with an empty cell.
+        blank = not "".join(cells).strip() and not (len(columns) == 1 and cells == [""])
+        if blank or (columns[-1] in cells[-1].lower() and list(map(_column_name, cells)) == columns):
             continue
         fault = ""
         if "".join(cells[len(columns) :]).strip():

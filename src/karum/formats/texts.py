@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from karum.errors import InputError
 from karum.formats.files import StrPath, display_name, split_lines
 from karum.formats.tables import Table, read_table_or_text
-from karum.notation.limits import excess
+from karum.notation.limits import refusal
 
 ID_COLUMNS = ("id", "text_id", "oare_id", "label")
 _ATF_HEADING = re.compile(r"&[A-Z][0-9]")
@@ -29,7 +29,7 @@ class Texts:
 
     def __post_init__(self) -> None:
         for text in self.texts:
-            if fault := excess(text.content):
+            if fault := refusal(text.content):
                 advice = ". A blank line separates tablets, and --lines makes each line a text." * (
                     not self.one_per_line
                 )

@@ -38,6 +38,10 @@ class _Term:
     unit: int  # In grains; 0 if the number is not a weight.
     sign: int
 
+    def agrees_with(self, other: "_Term") -> bool:
+        same_unit = self.unit == other.unit or not (self.unit and other.unit)
+        return same_unit and self.sign == other.sign and self.value == other.value
+
 
 _Amount = tuple[_Term, ...]
 
@@ -53,8 +57,12 @@ def number_warnings(source: str, draft: str) -> list[str]:
     in_words = [_Term(word, _WORD_VALUES[word], 0, 1) for word in _NUMBER_WORD.findall(draft.lower())]
     return [
         *(f"the source has {term.written}, and the draft does not" for term in _without(dropped, in_words)),
-        # Akkadian often leaves "one" unwritten.
-        *(f"the draft has {term.written}, and the source does not" for term in invented if term.value != 1),
+        # Akkadian often leaves "one" unwritten, though not before a shekel.
+        *(
+            f"the draft has {term.written}, and the source does not"
+            for term in invented
+            if term.value != 1 or term.unit == _GRAINS["GÍN"]
+        ),
     ]
 
 
@@ -66,7 +74,7 @@ def _amounts(text: str) -> tuple[_Amount, ...]:
     for match in _TERM.finditer(text):
         link, unit = text[end : match.start()], _GRAINS.get(match[2], 0)
         minus = bool(amounts) and link in _MINUS
-        term = _Term(match[0], number_value(match[1]), unit, -1 if minus else 1)
+        term = _Term("less " * minus + match[0], number_value(match[1]), unit, -1 if minus else 1)
         if minus or (amounts and link in _PLUS and 0 < unit < amounts[-1][-1].unit):
             amounts[-1].append(term)
         else:
@@ -92,15 +100,10 @@ def _unmatched_terms(amounts: tuple[_Amount, ...], others: tuple[_Amount, ...]) 
 
 
 def _without(terms: list[_Term], others: list[_Term]) -> list[_Term]:
-    """The terms that find no equal number. Two weights must also agree in their unit."""
+    """The terms that find no equal among the others."""
     others, left = list(others), []
     for term in terms:
-        equals = (
-            each
-            for each in others
-            if each.value == term.value and (each.unit == term.unit or not (each.unit and term.unit))
-        )
-        if equal := next(equals, None):
+        if equal := next(filter(term.agrees_with, others), None):
             others.remove(equal)
         else:
             left.append(term)

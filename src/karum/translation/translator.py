@@ -14,7 +14,7 @@ from karum.alignment.segmenter import Segmenter
 from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.notation import GAP
-from karum.notation.limits import excess
+from karum.notation.limits import refusal
 from karum.notation.numbers import NUMBER
 from karum.notation.words import source_words
 from karum.translation.card import BUNDLED_MODEL, SEGMENTER, read_card
@@ -70,7 +70,7 @@ class Translator:
         for text in [texts] if isinstance(texts, str) else texts:
             if not isinstance(text, str):
                 raise InputError(f"a text must be a string, not {text!r:.40}")
-            if fault := excess(text):
+            if fault := refusal(text):
                 raise InputError(fault)
             waiting.append(list(segment(text, self._segmenter, self._decoder.can_read)))
             size += len(waiting[-1]) or 1

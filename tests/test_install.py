@@ -1,0 +1,57 @@
+"""Install the package as a newcomer would, outside the checkout. This needs pip's package index."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+import karum
+
+CHECKOUT = Path(__file__).parent.parent
+SENTENCE = "2 ma-na KÙ.BABBAR a-dí-in"
+
+
+def output(*command, code=0):
+    result = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert result.returncode == code, result.stderr
+    return result.stderr if code else result.stdout
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The programs of a fresh environment that has karum's wheel and no extra."""
+    folder = tmp_path_factory.mktemp("fresh")
+    output(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+    venv.create(folder / "venv", with_pip=True)
+    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    output(programs / "pip", "install", "--no-compile", *folder.glob("*.whl"))
+    return programs
+
+
+def test_the_wheel_translates_without_torch(programs):
+    assert "torch" not in output(programs / "pip", "freeze")
+    assert output(programs / "karum", "translate", "--text", SENTENCE).strip() == karum.translate(SENTENCE)
+
+
+def test_a_saved_model_gives_the_same_output_in_a_fresh_environment(programs, toy_model):
+    english = output(
+        programs / "karum", "translate", "--text", SENTENCE, "--model", shutil.copytree(toy_model, "moved")
+    )
+    assert english.strip() == karum.translate(SENTENCE, toy_model)
+
+
+def test_a_missing_extra_is_named_in_one_line(programs, toy_corpus):
+    output(programs / "karum", "build", "smoke", "--out", "dataset", "--corpus", toy_corpus)
+    (line,) = output(programs / "karum", "train", "smoke", "--out", "model", "--data", "dataset", code=2).splitlines()
+    assert "[train]" in line
+
+
+def test_a_git_url_installs_too(programs):
+    if not (shutil.which("git") and (CHECKOUT / ".git").exists()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs git and a git checkout")
+    output(programs / "pip", "install", "--force-reinstall", "--no-deps", f"git+{CHECKOUT.as_uri()}")
+    assert "2 minas of silver" in output(programs / "karum", "translate", "--text", SENTENCE)

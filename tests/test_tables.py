@@ -91,6 +91,7 @@ def test_other_encodings_need_the_flag():
         ("a.csv", "", "no column"),
         ("a.csv", 'id,transliteration\n1,a-na\n2,"i-na\n3,um-ma\n', "line 3: a cell opens with a quotation mark"),
         ("a.csv", "id,transliteration\n1,s,a-ru-pu\n", "line 2: 3 cells under 2 headings"),
+        ("a.csv", "id,transliteration\n1;a-na\n", "line 2: one cell under 2 headings"),
         ("a.csv", "transliteration,Transliteration\na,b\n", "two columns"),
         ("a.jsonl", '{"transliteration": "a-na"}\n[1]\n', "line 2: not a JSON object"),
         ("a.jsonl", '{"transliteration": ["a-na"]}\n', "must be a string"),

@@ -17,6 +17,7 @@ from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_by
 TABLE_FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _HEADER_SEARCH_ROWS = 30
 _FORMULA = re.compile(r"'*(?![-+][0-9]+$)[=+\-@\t\r]")
+_NAME = re.compile(r"[\w./-]+")
 _Records = Iterator[tuple[int, list[str]]]
 
 
@@ -144,7 +145,7 @@ def _table(name: str, format: str, records: _Records, wanted: Sequence[str]) -> 
     for column in ("id", "text_id", "translation", *wanted):
         if columns.count(column) > 1:
             raise InputError(f"{name}, line {line}: two columns are named '{column}'")
-    return Table(name, format, columns, _rows(columns, chain(head[found + 1 :], records)))
+    return Table(name, format, columns, _rows(columns, chain(head[found + 1 :], records), wanted))
 
 
 def _find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | None:
@@ -153,7 +154,7 @@ def _find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | 
     return min(naming, key=lambda index: sum(bool(cell.strip()) for cell in rows[index]) == 1, default=None)
 
 
-def _rows(columns: list[str], records: _Records) -> Iterator[Row]:
+def _rows(columns: list[str], records: _Records, wanted: Sequence[str]) -> Iterator[Row]:
     for line, cells in records:
         # In a table of one column, a blank line is no row, but `""` is one with an empty cell.
         blank = not "".join(cells).strip() and not (len(columns) == 1 and cells == [""])
@@ -162,6 +163,8 @@ def _rows(columns: list[str], records: _Records) -> Iterator[Row]:
         fault = ""
         if "".join(cells[len(columns) :]).strip():
             fault = f"{len(cells)} cells under {len(columns)} headings; a cell that holds the separator needs quotes"
+        elif len(cells) == 1 < len(columns) and columns[0] not in wanted and not _NAME.fullmatch(cells[0].strip()):
+            fault = f"one cell under {len(columns)} headings; it is a note, or has another separator than the header"
         yield Row(line, dict(zip(columns, map(_cell_text, cells), strict=False)), fault)
 
 

@@ -120,3 +120,29 @@ def test_other_files_and_newer_corpora_are_left_alone(kaggle):
         ours.execute("PRAGMA user_version = 2")
     with pytest.raises(karum.InputError, match="corpus format 2"):
         karum.Corpus()
+
+
+def test_a_copy_with_other_numbers_neither_restores_nor_hides_a_text():
+    texts = [
+        "8 ma-na KÙ.BABBAR a-dí-in",
+        "3 ma-na KÙ.BABBAR a-dí-in IGI ku-li-a DUMU e-lá-ma",
+        "9 ma-na KÙ.BABBAR a-dí-in",
+    ]
+    for name, text, english in zip("abc", texts, ["I gave 8 minas of silver.", "", ""], strict=True):
+        karum.import_files(write_csv(f"{name}.csv", HEADER, ["1", text, english]))
+    assert [row["transliteration"] for row in exported()] == texts
+
+
+def test_a_row_without_its_id_is_reported_not_made_a_tablet():
+    write_csv("a.csv", HEADER, ["A", "a-na ku-li-a", "To Kuliya"], ["", "qí-bi-ma", "say"])
+    assert "line 3: skipped: no id" in run("import", "a.csv").stderr
+
+
+def test_unsound_sentence_rows_and_copies_stay_out_of_training():
+    sound = [["1", "KIŠIB ku-li-a", "Seal of Kuliya."], ["1", "a-dí-in", "I gave it."]]
+    karum.import_files(
+        write_csv("a.csv", HEADER, *sound, ["1", "2 ma-na KÙ.BABBAR", ENGLISH], ["1", "He paid the silver", WHOLE])
+    )
+    exported()
+    karum.import_files("exported.csv")
+    assert [each.translation for each in karum.build("smoke", "dataset").train] == [row[2] for row in sound]

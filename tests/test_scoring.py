@@ -7,7 +7,7 @@ import sacrebleu
 from conftest import run, write_csv
 
 OURS = ["He paid 2 minas of silver to Kuliya.", "", "Seal of Pūšu-kēn, son of Sueyya"]
-THEIRS = ["He gave 2 minas of silver to Kuliya.", "Come here!", "Seal of Pūšu-kēn son of Suēya."]
+THEIRS = ["He gave 2 minas of silver to Kuliya.", "Come here, translation, and all!", "Seal of Pūšu-kēn son of Suēya."]
 
 
 def expected():

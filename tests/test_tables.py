@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
-from karum import InputError
+from karum import InputError, normalize
 from karum.formats.files import open_output
 from karum.formats.tables import read_table
 from karum.formats.texts import read_texts
@@ -130,3 +132,23 @@ def test_interrupted_output_leaves_the_earlier_file():
         stream.write("half")
         raise KeyboardInterrupt
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"out.txt": "earlier"}
+
+
+def test_raised_text_in_a_workbook_stays_raised():
+    raised = InlineFont(vertAlign="superscript")
+    workbook = Workbook()
+    workbook.active.append(["transliteration"])
+    workbook.active.append([CellRichText(TextBlock(raised, "5"), "10 ma-na a-lim", TextBlock(raised, "ki"))])
+    workbook.save("a.xlsx")
+    assert normalize(texts_in("a.xlsx")[0][1]) == "10 ma-na a-lim{ki}"
+
+
+def test_missing_values_are_empty_and_missing_ids_are_marked():
+    assert texts_in("a.jsonl", '{"transliteration": NaN}\n{"id": 1, "transliteration": "ša"}') == [
+        ("row-1", ""),
+        ("1", "ša"),
+    ]
+
+
+def test_atf_headings_separate_tablets():
+    assert texts_in("a.atf", "&P1\n1. a-na\n\n2. ša\n&P2\n1. lá") == [("1", "&P1\n1. a-na\n2. ša"), ("2", "&P2\n1. lá")]

@@ -59,7 +59,7 @@ def test_compound_numerals_are_carried_over_by_value(translator):
     [
         "Please send the silver.",
         "I am a man",
-        "HELLO WORLD",
+        "HE PAID ME TEN MINAS",
         "a well-made tin-pan",
         "𒀀𒈾 𒆬𒌓",
         "Привет",
@@ -74,8 +74,16 @@ def test_other_text_gets_a_gap_and_a_warning(translator, text):
     assert sentence.warnings
 
 
-def test_prose_and_signs_within_a_tablet_are_set_aside(translator):
-    heading, body = translator.draft(f"Letter from box 12\n{SENTENCE}").sentences
+@pytest.mark.parametrize(
+    "text", ["⅛ GÍN", "2 mana KÙ.BABBAR", "IGI PN IGI PN", "5 URUDU", "A-šur-ma-lik", "1 gín kù.babbar"]
+)
+def test_unusual_transliteration_is_still_translated(translator, text):
+    assert translator.draft(text).confidence > 0
+
+
+@pytest.mark.parametrize("title", ["Letter from box 12", "BIN 4 12", "Kt n/k 123"])
+def test_headings_and_signs_within_a_tablet_are_set_aside(translator, title):
+    heading, body = translator.draft(f"{title}\n{SENTENCE}").sentences
     assert heading.translation == "<gap>" and heading.warnings
     assert body.translation == translator.translate(SENTENCE)
     assert "𒀀" in translator.draft(f"{SENTENCE} 𒀀").sentences[-1].warnings[0]

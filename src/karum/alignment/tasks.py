@@ -14,7 +14,7 @@ from karum.alignment.sentences import is_finished, split_translation
 from karum.alignment.word_model import Floats, Vocabulary, WordModel
 from karum.corpus.tablets import Pair, Reading
 from karum.notation import GAP
-from karum.notation.words import written_spans
+from karum.notation.words import length_ratio, written_spans
 
 _ANCHOR_BONUS = 9.0
 _PAIR_BONUS = 2.0
@@ -111,7 +111,7 @@ class Task:
     def _rejection(self, sentences: range, words: range, score: float, source_ends_early: bool) -> str:
         source = " ".join(self.bitext.words[words.start : words.stop])
         target = " ".join(self.bitext.sentences[sentences.start : sentences.stop])
-        excess = (len(target) + 8) / (len(source) + 8)
+        excess = length_ratio(source, target)
         if not any(map(str.isalnum, target.replace(GAP, ""))) and source != GAP:
             return "the translation is only a gap"
         if source_ends_early and excess > 1.35:

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
-from karum.corpus.tablets import Pair, Reading, readings, same_text
+from karum.corpus.tablets import Pair, Reading, readings, revises
 from karum.errors import InputError, KarumError
 from karum.formats.files import StrPath
 from karum.formats.records import Author, Edition, LexiconEntry, Passage, Skipped
@@ -98,7 +98,8 @@ class Corpus:
     def add_edition(self, edition: Edition) -> bool:
         """Store an edition unless it is there. One of the same text from the same file is superseded, and kept."""
         content = [
-            (each.transliteration, each.translation, each.anchor_word, each.anchor_number) for each in edition.passages
+            (each.transliteration, each.translation, each.language, each.anchor_word, each.anchor_number)
+            for each in edition.passages
         ]
         digest = hashlib.sha256(json.dumps([edition.label, edition.author, content]).encode()).hexdigest()
         query = "SELECT id, file, digest FROM editions WHERE text_id = ? AND NOT superseded"
@@ -122,7 +123,7 @@ class Corpus:
     def _supersede(self, new: Edition) -> None:
         for tablet in list(self._editions("AND text_id = ? AND file = ?", new.text_id, new.file)):
             for key, old in tablet.items():
-                if same_text(old.transliteration, new.transliteration) and (new.translation or not old.translation):
+                if revises(new, old):
                     self._db.execute("UPDATE editions SET superseded = 1 WHERE id = ?", [key])
 
     def add_lexicon_entry(self, entry: LexiconEntry, file: str) -> bool:

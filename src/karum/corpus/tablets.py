@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from rapidfuzz.fuzz import ratio
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.fuzz import ratio, token_set_ratio
 
 from karum.formats.records import Edition
 from karum.notation import normalize_source
+from karum.notation.numbers import quantities
 
-REPEATED = "another edition has more of the same translation"
+REPEATED = "another edition has the same translation"
+_OPENING = 100  # Characters.
 _SAME_TEXT = 85  # Percent likeness at which two transliterations are copies of one text.
 
 
@@ -69,12 +72,27 @@ def readings(editions: Mapping[int, Edition]) -> list[Reading]:
     return found
 
 
-def same_text(first: str, second: str) -> bool:
-    return ratio(first, second, score_cutoff=_SAME_TEXT) > 0
+def revises(new: Edition, old: Edition) -> bool:
+    """Whether a later edition from one file is the earlier one corrected, and not another text under its name."""
+    if old.translation and not new.translation:
+        return False
+    sides = (old.transliteration, new.transliteration), (old.translation, new.translation)
+    return any(first and second and token_set_ratio(first, second) >= _SAME_TEXT for first, second in sides)
+
+
+def _same_text(part: str, whole: str) -> bool:
+    return ratio(part, whole, score_cutoff=_SAME_TEXT) > 0
+
+
+def _keeps_numbers(part: str, whole: str) -> bool:
+    """Whether `whole` has the numbers of `part`, in order. Copies of a long text may differ in one of five."""
+    numbers = quantities(part.rpartition(" ")[0])  # The last word may have been cut in two.
+    return LCSseq.similarity(numbers, quantities(whole)) >= len(numbers) - len(numbers) // 5
 
 
 def _holds(translated: Edition, bare: Edition) -> bool:
-    return same_text(normalize_source(translated.transliteration), normalize_source(bare.transliteration))
+    whole, part = normalize_source(translated.transliteration), normalize_source(bare.transliteration)
+    return _same_text(part, whole) and _keeps_numbers(part, whole)
 
 
 def _fullest_copy(edition: Edition, copies: Sequence[Edition]) -> Edition:
@@ -93,5 +111,11 @@ def _continues(whole: str, start: str) -> bool:
     """Whether `start` is `whole` cut short, allowing for small differences between copies."""
     if len(whole) <= len(start):
         return False
-    start_end = start[-20:]
-    return whole.startswith(start) or (same_text(start, whole[: len(start)]) and ratio(start_end, whole[-20:]) < 70)
+    if whole.startswith(start):
+        return True
+    if not (_same_text(start[:_OPENING], whole[: min(len(start), _OPENING)]) and _keeps_numbers(start, whole)):
+        return False
+    if _same_text(start, whole[: len(start)]) and ratio(start[-20:], whole[-20:]) < 70:
+        return True
+    # Some copies also skip lines on the way.
+    return len(whole) > 1.2 * len(start) and LCSseq.similarity(start.split(), whole.split()) > 0.6 * len(start.split())

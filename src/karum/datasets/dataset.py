@@ -46,7 +46,8 @@ class Dataset:
     def summary(self) -> dict[str, str | int]:
         """Sizes, and a signature that is equal for datasets that train the same model."""
         content = [
-            [(each.run, each.transliteration, each.translation) for each in part] for part in (self.train, self.heldout)
+            [[(each.transliteration, each.translation) for each in run] for run in runs_of(part)]
+            for part in (self.train, self.heldout)
         ]
         names = [(name.spelling, name.reading) for name in self.names]
         return {

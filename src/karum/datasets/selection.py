@@ -8,12 +8,15 @@ from pydantic import Field
 
 from karum.corpus.languages import ENGLISH
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import Pair, Reading
+from karum.corpus.tablets import REPEATED, Pair, Reading
 from karum.datasets.dataset import Dataset, Example, Name
 from karum.errors import InputError
 from karum.formats.records import Author, LexiconEntry
 from karum.notation import GAP, normalize_source, normalize_target
+from karum.notation.model_input import model_input
 from karum.notation.names import name_likeness
+from karum.notation.screening import foreign_excess
+from karum.notation.words import length_ratio
 from karum.settings import Settings
 
 _CAPITALISED_SIGN = re.compile(r"^(?!É)[^\W\d](?=[-a-zšṣṭḫàáèéìíùú])")
@@ -33,12 +36,14 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings) -> Dataset:
     rejected: list[Example] = []
     run = 0
     for tablet in corpus.tablets():
+        seen: set[str] = set()
         for reading in tablet:
+            repeated = _repeats(reading, seen)
             run += 1
             text_id = reading.edition.text_id
             for pair in corpus.pairs(reading):
                 source, target = normalize_source(pair.transliteration), normalize_target(pair.translation)
-                rejection = _rejection(reading, pair, source, target, settings)
+                rejection = REPEATED if repeated else _rejection(reading, pair, source, target, settings)
                 part = rejected if rejection else heldout if _is_held_out(text_id, settings) else train
                 part.append(Example(text_id, run, source, target, reading.origin, rejection))
                 run += bool(rejection)
@@ -49,16 +54,26 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings) -> Dataset:
     return Dataset(train, heldout, list(dict.fromkeys(_names(corpus.lexicon()))), rejected)
 
 
+def _repeats(reading: Reading, seen: set[str]) -> bool:
+    """Whether an earlier table gave the tablet this translation, as when an export is imported again."""
+    translation = normalize_target(reading.edition.translation) if reading.edition.transliteration else ""
+    repeated = bool(translation) and translation in seen
+    seen.add(translation)
+    return repeated
+
+
 def _rejection(reading: Reading, pair: Pair, source: str, target: str, settings: DatasetSettings) -> str:
     faults = {
-        pair.rejection: bool(pair.rejection),
         "machine translation": reading.edition.author == Author.MACHINE,
         "not English": pair.language != ENGLISH,
         "one side is empty": not (source and target),
+        "not a transliteration": foreign_excess(model_input(source)) > 0,
+        # The aligner takes rows that are sentences already on trust.
+        "the lengths differ too much": pair.method == "given" and not 0.5 < length_ratio(source, target) < 2.5,
         "doubtful boundaries": pair.confidence < settings.min_confidence,
         "too long": max(len(source.split()), len(target.split()) / 2) > settings.max_words,
     }
-    return next((fault for fault, found in faults.items() if found), "")
+    return pair.rejection or next((fault for fault, found in faults.items() if found), "")
 
 
 def _is_held_out(text_id: str, settings: DatasetSettings) -> bool:

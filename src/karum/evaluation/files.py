@@ -7,7 +7,6 @@ from karum.errors import InputError
 from karum.evaluation.metrics import Score, score
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, split_lines
 from karum.formats.tables import Table, read_table_or_text
-from karum.formats.texts import ID_COLUMNS
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +36,8 @@ def _read(path: StrPath, encoding: str) -> _Translations:
         return _Translations(display_name(path), [line.rstrip() for line in split_lines(content)], None)
     texts, keys = [], []
     seen: Counter[str] = Counter()
-    for number, row in enumerate(content.sound_rows(), 1):
-        name = row.get(*ID_COLUMNS) or str(number)
+    for name, row in content.named_rows():
         seen[name] += 1
         texts.append(row.get("translation"))
         keys.append((name, seen[name]))
-    return _Translations(content.name, texts, keys if set(ID_COLUMNS) & set(content.columns) else None)
+    return _Translations(content.name, texts, keys if content.has_ids else None)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +11,11 @@ from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.formats.records import Edition, LexiconEntry, Passage, Skipped
 from karum.formats.tables import Row, Table, read_table
-from karum.notation import normalize_source
+from karum.notation import normalize_source, normalize_target
 from karum.notation.limits import refusal
 
+log = logging.getLogger(__name__)
+_NAMING_COLUMNS = ("text_id", "oare_id", "text_uuid", "id")
 Record = Edition | LexiconEntry | Skipped
 
 _NOT_IMPORTED = {
@@ -34,14 +37,16 @@ def read_records(path: StrPath, encoding: str) -> Iterator[Record]:
         raise NotImported(f"{path} is not imported: {_NOT_IMPORTED[file_name]}")
     table = read_table(path, ["transliteration", "first_word_spelling", "lexeme"], encoding)
     columns = set(table.columns)
-    if "translation" not in columns and ({"id", "text_id", "line_start", "line_end"} <= columns):
-        raise NotImported(f"{table.name} is not imported: it is the competition's test set")
+    if columns == {"id", "text_id", "line_start", "line_end", "transliteration"}:
+        raise NotImported(f"{table.name} is not imported: it has the columns of the competition's test set")
     if {"text_uuid", "first_word_spelling"} <= columns:
         return _editions(table, anchored=True)
-    if {"form", "norm"} <= columns or file_name == "onomasticon.csv":
+    if ({"form", "norm"} <= columns and "transliteration" not in columns) or file_name == "onomasticon.csv":
         return _lexicon(table)
     if "transliteration" not in columns:
         raise InputError(f"{table.name}: no column is named 'transliteration'")
+    if "translation" not in columns:
+        log.info("%s has no column named 'translation', so its tablets are imported untranslated", table.name)
     return _editions(table, anchored=False)
 
 
@@ -60,11 +65,15 @@ def _lexicon(table: Table) -> Iterator[Record]:
 
 def _editions(table: Table, anchored: bool) -> Iterator[Record]:
     tablets: dict[str, list[Row]] = defaultdict(list)
-    for row in table.rows:
-        if fault := _fault(row, anchored):
+    all_rows = list(table.rows)
+    named = any(row.get(*_NAMING_COLUMNS) for row in all_rows)
+    for row in all_rows:
+        if fault := _fault(row, anchored, named):
             yield _skipped(row, fault)
+        elif name := row.get(*_NAMING_COLUMNS, "label"):
+            tablets[name].append(row)
         else:
-            tablets[_text_id(row)].append(row)
+            tablets.setdefault(_name_by_text(row), [row])
     for text_id, rows in tablets.items():
         if anchored:
             rows.sort(key=lambda row: _integer(row.get("sentence_obj_in_text", "first_word_number")))
@@ -72,22 +81,20 @@ def _editions(table: Table, anchored: bool) -> Iterator[Record]:
         yield Edition(text_id, label, table.name, tuple(map(_passage, rows)))
 
 
-def _fault(row: Row, anchored: bool) -> str:
+def _fault(row: Row, anchored: bool, named: bool) -> str:
     if row.fault:
         return row.fault
-    if anchored and not row.get("text_uuid"):
-        return "no text_uuid"
+    if named and not row.get(*_NAMING_COLUMNS, "label"):
+        return "no id, though other rows have one; if it continues the row above, repeat that id"
     if not anchored and not row.get("transliteration"):
         return "no transliteration"
     return refusal(row.get("transliteration")) or refusal(row.get("translation"))
 
 
-def _text_id(row: Row) -> str:
-    """A tablet with no name is named by its text, so that a second import finds it again."""
-    return (
-        row.get("text_id", "oare_id", "text_uuid", "id", "label")
-        or hashlib.sha256(normalize_source(row.get("transliteration")).encode()).hexdigest()[:12]
-    )
+def _name_by_text(row: Row) -> str:
+    """A name that a second import of the row finds again."""
+    text = normalize_source(row.get("transliteration")) + normalize_target(row.get("translation"))
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _passage(row: Row) -> Passage:

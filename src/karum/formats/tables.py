@@ -1,7 +1,6 @@
 """CSV, TSV, xlsx and JSONL tables, read by column name."""
 
 import csv
-import io
 import json
 import re
 import unicodedata
@@ -9,12 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, product
 from pathlib import Path
-from zipfile import BadZipFile
 
 from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_bytes, read_text, split_lines
+from karum.formats.workbooks import read_sheets
 
 TABLE_FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+ID_COLUMNS = ("id", "text_id", "oare_id", "label")
 _HEADER_SEARCH_ROWS = 30
 _FORMULA = re.compile(r"'*(?![-+][0-9]+$)[=+\-@\t\r]")
 _NAME = re.compile(r"[\w./-]+")
@@ -47,6 +47,15 @@ class Table:
             if row.fault:
                 raise InputError(f"{self.name}, line {row.line}: {row.fault}")
             yield row
+
+    def named_rows(self) -> Iterator[tuple[str, Row]]:
+        """Each sound row with its id. A row's number stands in, marked where it could be taken for another's id."""
+        prefix = "row-" * self.has_ids
+        return ((row.get(*ID_COLUMNS) or f"{prefix}{number}", row) for number, row in enumerate(self.sound_rows(), 1))
+
+    @property
+    def has_ids(self) -> bool:
+        return bool(set(ID_COLUMNS) & set(self.columns))
 
 
 def read_table_or_text(path: StrPath, wanted: Sequence[str], encoding: str = DEFAULT_ENCODING) -> Table | str:
@@ -83,9 +92,10 @@ def _column_name(heading: str) -> str:
 
 
 def _cell_text(value: object) -> str:
+    """None and NaN are empty cells."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else unicodedata.normalize("NFC", str(value))
+    return "" if value is None or value != value else unicodedata.normalize("NFC", str(value))
 
 
 def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None) -> Table | None:
@@ -96,11 +106,16 @@ def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None
     if found is None:
         return None
     skipped, delimiter = splits[found]
-    if declared is None and delimiter not in head[skipped] and head[0] not in wanted:
-        return None  # A heading in a plain text.
+    columns = [_column_name(cell) for cell in head[skipped].split(delimiter)]
+    if declared is None and head[0] not in wanted and not (len(columns) > 1 and _looks_like_header(columns, skipped)):
+        return None  # A heading, or a sentence that happens to hold the word.
     body = text.split("\n", skipped)[-1]
     records = _delimited_records(name, body, delimiter, skipped)
     return _table(name, declared or ("tsv" if delimiter == "\t" else "csv"), records, wanted)
+
+
+def _looks_like_header(columns: Sequence[str], line: int) -> bool:
+    return bool({"transliteration", *ID_COLUMNS} & set(columns)) or (line == 0 and "_" not in "".join(columns))
 
 
 def _delimited_records(name: str, body: str, delimiter: str, skipped: int) -> _Records:
@@ -119,17 +134,11 @@ def _delimited_records(name: str, body: str, delimiter: str, skipped: int) -> _R
 
 
 def _workbook(name: str, content: bytes, wanted: Sequence[str]) -> Table | None:
-    from openpyxl import load_workbook
-
-    try:
-        workbook = load_workbook(io.BytesIO(content), data_only=True)
-    except (BadZipFile, KeyError, ValueError, OSError, SyntaxError):
-        raise InputError(f"{name} is not an xlsx workbook, or is damaged") from None
     tables = {}
-    for sheet in workbook.worksheets:
-        records = ((line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(sheet.values, 1))
+    for title, rows in read_sheets(name, content).items():
+        records = ((line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(rows, 1))
         if table := _table(name, "xlsx", records, wanted):
-            tables[sheet.title] = table
+            tables[title] = table
     if len(tables) > 1:
         raise InputError(f"{name}: the sheets {', '.join(tables)} each hold a table. Save each as a file of its own.")
     return next(iter(tables.values()), None)

@@ -9,8 +9,7 @@ from karum.formats.files import StrPath, display_name, split_lines
 from karum.formats.tables import Table, read_table_or_text
 from karum.notation.limits import refusal
 
-ID_COLUMNS = ("id", "text_id", "oare_id", "label")
-_ATF_HEADING = re.compile(r"&[A-Z][0-9]")
+_ATF_HEADING = re.compile(r"^&[A-Z][0-9]", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +39,7 @@ def read_texts(path: StrPath, lines: bool, encoding: str) -> Texts:
     content = read_table_or_text(path, ["transliteration"], encoding)
     if not isinstance(content, Table):
         return plain_texts(display_name(path), content, lines)
-    texts = [
-        Text(row.get(*ID_COLUMNS) or str(number), row.line, row.get("transliteration"))
-        for number, row in enumerate(content.sound_rows(), 1)
-    ]
+    texts = [Text(name, row.line, row.get("transliteration")) for name, row in content.named_rows()]
     return Texts(content.name, content.format, True, texts)
 
 
@@ -53,10 +49,15 @@ def plain_texts(name: str, content: str, lines: bool) -> Texts:
 
 
 def _tablets(content: str) -> Iterator[tuple[int, str]]:
-    tablet: list[str] = []
-    for number, line in enumerate([*split_lines(content), ""], 1):
-        if tablet and (not line.strip() or _ATF_HEADING.match(line)):
-            yield number - len(tablet), "\n".join(tablet)
+    """Each tablet's first line number and text. In ATF a heading starts a tablet, and blank lines mean nothing."""
+    is_atf = _ATF_HEADING.search(content) is not None
+    first, tablet = 0, list[str]()
+    for number, line in enumerate(split_lines(content), 1):
+        if tablet and (_ATF_HEADING.match(line) if is_atf else not line.strip()):
+            yield first, "\n".join(tablet)
             tablet = []
         if line.strip():
+            first = first if tablet else number
             tablet.append(line)
+    if tablet:
+        yield first, "\n".join(tablet)

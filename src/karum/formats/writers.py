@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TextIO
 
 from karum.errors import InputError
-from karum.formats.files import StrPath, open_output, replacing
+from karum.formats.files import StrPath, open_output
 from karum.formats.tables import TABLE_FORMATS, escape_formula
+from karum.formats.workbooks import write_workbook
 
 Record = Mapping[str, object]
-_LONGEST_XLSX_CELL = 32_767
 
 
 def output_format(asked: str | None, out: StrPath | None, default: str, allowed: Sequence[str]) -> str:
@@ -30,7 +30,7 @@ def write_records(records: Iterable[Record], columns: Sequence[str], format: str
     """JSONL gets each whole record; the others get `columns`."""
     rows = ([str(record[column]) for column in columns] for record in records)
     if format == "xlsx":
-        _write_workbook([columns, *rows], Path(out or ""))
+        write_workbook([columns, *rows], Path(out or ""))
         return
     with open_output(out) as stream:
         if format == "jsonl":
@@ -43,17 +43,3 @@ def write_records(records: Iterable[Record], columns: Sequence[str], format: str
 
 def write_json_lines(stream: TextIO, records: Iterable[Record]) -> None:
     stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-
-
-def _write_workbook(rows: Sequence[Sequence[str]], path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    workbook = Workbook()
-    for line, row in enumerate(rows, 1):
-        for column, text in enumerate(row, 1):
-            if len(text) > _LONGEST_XLSX_CELL or ILLEGAL_CHARACTERS_RE.search(text):
-                raise InputError(f"row {line} is too long for xlsx, or holds a control character. Write CSV instead.")
-            workbook.active.cell(line, column, text).data_type = "s"  # Text, even if it starts with =.
-    with replacing(path) as draft:
-        workbook.save(draft)

@@ -25,7 +25,9 @@ _LOOK_ALIKES = {
     "ﬂ": "fl",
 }
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
-_TYPESET_FRACTION = re.compile(f"([{SUPERSCRIPT_DIGITS}]{{1,2}})[/⁄]([{SUBSCRIPT_DIGITS}]{{1,2}})")
+_TYPESET_FRACTION = re.compile(
+    f"[{SUPERSCRIPT_DIGITS}]{{1,2}}[/⁄][0-9{SUPERSCRIPT_DIGITS}{SUBSCRIPT_DIGITS}]{{1,2}}|[⅐-⅒⅕-⅘⅛-⅞]"
+)
 _GAP_TAG = re.compile(r"<(?:big[_ ])?gap>|\.(?: ?\.){2,}", re.IGNORECASE)
 _GAP_RUN = re.compile(f"{GAP_MARK}(?:[ -]*{GAP_MARK})+")
 _DAMAGE_NOTE = re.compile(
@@ -38,7 +40,7 @@ _DAMAGE_NOTE = re.compile(
 def unify_characters(text: str) -> str:
     """Compose accents, drop what is invisible, choose one of each set of look-alikes and mark gaps."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    text = _TYPESET_FRACTION.sub(lambda match: " " + unicodedata.normalize("NFKC", f"{match[1]}/{match[2]}"), text)
+    text = _TYPESET_FRACTION.sub(lambda match: " " + unicodedata.normalize("NFKC", match[0]), text)
     text = _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], text)
     return _GAP_TAG.sub(GAP_MARK, text)
 

@@ -1,7 +1,7 @@
 """The apparatus around a tablet's lines: their numbers, side marks and notes on damage."""
 
 import re
-from itertools import pairwise
+import unicodedata
 
 from karum.notation.characters import GAP_MARK, SUPERSCRIPT_DIGITS, tells_of_damage
 
@@ -9,44 +9,55 @@ _SIDE = (
     r"(?i:obverse|reverse|envelope|(?:lower |upper |left |right )?edge|(?:obv|rev|vs|rs)(?=\b[^-]|$)"
     r"|(?:lo|le|up|[lur])\. ?e(?:dge|d)?\.|[ulo]\. ?rd\.|(?:öy|ay|tr)\.)|(?:[ore]|K)\.(?=\s|$)"
 )
-_LINE_NUMBER = r"[0-9]{1,3}[a-c]?(?:'*[.)]|'+:?|:)|\([0-9]{1,3}'*\)"
+_UNIT = r"(?:ma-na|me-at|li-im|G[ÍI]N|GÚ|ŠE|TÚG)"
+_IN_PARENTHESES = rf"\([0-9]{{1,3}}'*\)(?! {_UNIT})"  # Before a unit it is a number that the editor supplied.
+_LINE_NUMBER = rf"[0-9]{{1,3}}[a-c]?(?:'*[.)]|'+:?|:)|{_IN_PARENTHESES}"
 _LABELS = re.compile(
     rf"^(?:\s*(?:(?:{_SIDE})[.:]?(?=[\s0-9]|$)|(?:{_LINE_NUMBER})(?=\s|$)|[0-9]{{1,3}}'*\.(?=[a-zš\[])))+"
 )
 _RUNNING_LABEL = re.compile(
-    rf"(?<!\S)(?:[0-9]{{1,3}}'*\.(?= \S)|[0-9]{{1,3}}'+(?!\S)|\([0-9]{{1,3}}'*\)|(?i:obv|rev|lo\.e|[ul]\.e)\.(?!\S))"
+    rf"(?<!\S)(?:[0-9]{{1,3}}'*\.(?= \S)|[0-9]{{1,3}}'+(?!\S)|{_IN_PARENTHESES}|(?i:obv|rev|lo\.e|[ul]\.e)\.(?!\S))"
     rf"|[{SUPERSCRIPT_DIGITS}]+"
 )
+_RAISED_INDEX = re.compile(rf"(?<=[A-Za-zšŠ])[{SUPERSCRIPT_DIGITS}]{{1,2}}(?=[-.]\w)")
 _BARE_NUMBER = re.compile(r"([0-9]{1,3})\s+(\S+)")
-_COUNTED = re.compile(r"ma-na|me-at|li-im|na-ru-uq|(?!IGI|DUMU|KIŠIB|PUZUR|ITU)[A-ZŠÙÚÍ]{2}")
-_UNCOUNTABLE = re.compile(r"a-na|i-na|um-ma|šu-ma|qí-bi4?-ma|IGI|KIŠIB|[0-9]+")
+_UNCOUNTABLE = re.compile(r"a-na|i-na|um-ma|šu-ma|ki-ma|iš-t[ùí]|i-ṣé-er|[uùú]|l[aá]|\S+-ma|IGI|KIŠIB|[0-9][0-9./]*")
 
 
 def strip_apparatus(text: str) -> str:
     """Join a text's lines into one, without line numbers, side marks or ATF's structure lines."""
     lines = [stripped for line in text.splitlines() if (stripped := _strip_line(line.strip()))]
-    if _numbered_without_dots(lines):
-        lines = [line.split(maxsplit=1)[1] for line in lines]
+    for index in _bare_line_numbers(lines) if len(lines) > 1 else ():
+        lines[index] = lines[index].split(maxsplit=1)[1]
     # A word that the editor split at a line's end is one word.
     joined = "".join(line if line.endswith("-") else line + " " for line in lines)
-    return _RUNNING_LABEL.sub(" ", joined)
+    return _RUNNING_LABEL.sub(" ", _RAISED_INDEX.sub(lambda match: unicodedata.normalize("NFKC", match[0]), joined))
 
 
 def _strip_line(line: str) -> str:
     if line.startswith("$"):
         return GAP_MARK if tells_of_damage(line) else ""
-    if line.startswith(("@", "&P", "&X", "#tr", "#atf", "# ")):
+    if line.startswith(("@", "&P", "&X", "#", ">>")):
         return ""
     return _LABELS.sub("", line).strip()
 
 
-def _numbered_without_dots(lines: list[str]) -> bool:
-    """Whether every line opens with the next number, and those numbers mostly count nothing."""
-    openings = [match for line in lines if (match := _BARE_NUMBER.match(line))]
-    if len(lines) < 2 or len(openings) < len(lines):
-        return False
-    consecutive = all(int(second[1]) == int(first[1]) + 1 for first, second in pairwise(openings))
-    counted = sum(bool(_COUNTED.match(opening[2])) for opening in openings)
-    # A short list could be 2 of one thing and 3 of the next, and a lost quantity is the worse mistake.
-    telling = len(lines) >= 4 or any(_UNCOUNTABLE.fullmatch(opening[2]) for opening in openings)
-    return consecutive and telling and 2 * counted < len(lines)
+def _bare_line_numbers(lines: list[str]) -> list[int]:
+    """The lines whose first number is the editor's: on every line, or on every fifth."""
+    openings = {index: match for index, line in enumerate(lines) if (match := _BARE_NUMBER.match(line))}
+    every = [index for index, line in enumerate(lines) if any(map(str.isdigit, line)) or "-" in line]
+    numbers = [int(openings[index][1]) for index in every if index in openings]
+    if len(every) > 1 and numbers and numbers == list(range(numbers[0], numbers[0] + len(every))):
+        numbered = every
+    else:
+        numbered = list(range(4, len(lines), 5))
+        if not all(index in openings and int(openings[index][1]) == index + 1 for index in numbered):
+            return []
+        numbered += [0] * (bool(numbered) and 0 in openings and openings[0][1] == "1")
+    # A list could have 2 of one thing and 3 of the next, and a lost quantity is the worse mistake.
+    words = [openings[index][2] for index in numbered]
+    weighs = any(
+        re.match(_UNIT, word) and not (index and lines[index - 1][-1].isnumeric())
+        for index, word in zip(numbered, words, strict=True)
+    )
+    return numbered if any(map(_UNCOUNTABLE.fullmatch, words)) and not weighs else []

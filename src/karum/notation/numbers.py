@@ -20,7 +20,7 @@ _SLASHED = re.compile(r"(?<![\w/])(?<![0-9][.,])([1-9][0-9]?) ?/ ?([1-9][0-9]?)(
 _GLUED_GLYPH = re.compile(f"(?<=[0-9])\\+?(?=[{GLYPHS}])|(?<=[{GLYPHS}])(?=\\w)")
 _CDLI_UNITS = {"disz": 1, "diš": 1, "asz": 1, "aš": 1, "u": 10, "gesz2": 60, "geš2": 60, "gesz'u": 600, "szar2": 3600}
 _CDLI_NUMERAL = re.compile(
-    rf"(?<![\w/])([0-9]{{1,3}})(/[0-9])?\(((?i:{'|'.join(_CDLI_UNITS)}))(?:@[a-z])?\)",
+    rf"(?<![^\W_])(?<!/)([0-9]{{1,3}})(/[0-9])?\(((?i:{'|'.join(_CDLI_UNITS)}))(?:@[a-z])?\)",
 )
 _CDLI_RUN = re.compile(rf"{_CDLI_NUMERAL.pattern}(?: +{_CDLI_NUMERAL.pattern})*")
 _COMPOUND = re.compile(

@@ -8,7 +8,7 @@ from karum.notation.characters import GAP_MARK
 
 _ASCII_LETTERS = {"sz": "š", "s,": "ṣ", "t,": "ṭ", "ş": "ṣ", "ș": "ṣ", "ţ": "ṭ", "ț": "ṭ"}
 _ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE)
-_UNREAD = re.compile(r"(?<![^\W_])(?:[xX]+|n)(?![^\W_])")
+_UNREAD = re.compile(r"(?<![^\W_])(?:[xX]+|n|PN)(?![^\W_])")
 _UNREAD_DIGIT = re.compile(r"^([0-9]+)x+$")
 _UNKNOWN_INDEX = re.compile(r"(?<=[A-ZŠṢṬÀ-Ú])x\b|ₓ")
 _ACCENTED_INDEX = re.compile(r"(?<![^\W_])([bcdf-hj-np-tv-zšṣṭ]*)([aeiu])([a-zšṣṭ]*)([23])(?![^\W_])", re.IGNORECASE)
@@ -21,6 +21,8 @@ _SIGN_NAMES = {
     "KÌŠIB": "KIŠIB",
     "URUDA": "URUDU",
     "MA.NA": "ma-na",
+    "ME.AT": "me-at",
+    "LI.IM": "li-im",
     "eš18-dar": "IŠTAR",
     "EŠ18.DAR": "IŠTAR",
 }

@@ -16,8 +16,10 @@ from karum.notation.numbers import GLYPHS, sum_cdli_numerals, unify_fractions
 from karum.notation.signs import as_logogram, spell_word
 
 _DELETED_SIGNS = re.compile(r"<<[^<>]{0,200}>>|⟦[^⟦⟧]{0,200}⟧|«[^«»]{0,200}»|\[\[[^\[\]]{0,200}\]\]")
+_MISWRITTEN_SIGN = re.compile(r"!\([^()]{1,30}\)")  # `5!(4)` is a 5 for which the scribe wrote 4.
+_MEASURE = re.compile(r"ban2|bán|barig|iku|bur3|esze3", re.IGNORECASE)
 _EMPTY_BREAK = re.compile(r"\[[ .]*\]")
-_DAMAGE_MARKS = re.compile(f"[{re.escape(DAMAGE_BRACKETS)}#?!*]")
+_DAMAGE_MARKS = re.compile(f"[{re.escape(DAMAGE_BRACKETS)}#?!*<>]")
 _RAISED_LETTERS = re.compile("[ᵃᵇᵈᵉᶠᵍʰⁱᵏˡᵐⁿᵖʳˢᵗᵘᶻᴬᴮᴰᴱᴳᴴᴵᴷᴸᴹᴺᴾᴿᵀᵁ]+")
 _DETERMINATIVE = re.compile(
     r"\((d|m|f|ki|TÚG|túg|TUG2|GIŠ|giš|DINGIR|MUNUS|LÚ|NA4|na4|URUDU|URU|KUR)\)(?:(?<=ki\))|(?=\S))"
@@ -25,7 +27,7 @@ _DETERMINATIVE = re.compile(
 _LOOSE_DETERMINATIVE = re.compile(r"(?:(?<!\S)d|\{d\}) +(?=[^\W\d])|(?<![^ -])d(?=[A-Z][A-ZŠ])")
 _LOGOGRAM_SPAN = re.compile(r"_([^_]{1,300})_")
 _NOTE = re.compile(r"\(([^()]{0,200})\)|\{([^{} ]{1,30} [^{}]{1,60})\}")
-_TRANSLITERATED = re.compile(rf"\S*[-0-9{GLYPHS}{GAP_MARK}A-ZŠ]\S*|[šl][aá]|[aiuùúx]")
+_TRANSLITERATED = re.compile(rf"(?=\S*[-0-9{GLYPHS}{GAP_MARK}])\S+|[A-ZŠṢṬÀ-Ú.]+|[šl][aá]|[aiuùúx]")
 _SUBTRACTION = re.compile(f"(?<!\\S)([0-9]+|[{GLYPHS}]) lá (?=[0-9{GLYPHS}])")
 
 
@@ -37,11 +39,11 @@ def normalize_source(text: str) -> str:
 def _rewrite(text: str) -> str:
     text = strip_apparatus(unify_characters(text).replace("–", "-").replace("—", "-"))
     text = _EMPTY_BREAK.sub(GAP_MARK, _DELETED_SIGNS.sub("", text))
-    text = sum_cdli_numerals(_DAMAGE_MARKS.sub("", text))
+    text = _DAMAGE_MARKS.sub("", _MISWRITTEN_SIGN.sub("", text))
+    text = sum_cdli_numerals(_LOGOGRAM_SPAN.sub(lambda match: as_logogram(match[1]), text))
     text = _RAISED_LETTERS.sub(lambda match: "{" + unicodedata.normalize("NFKC", match[0]) + "}", text)
     text = _DETERMINATIVE.sub(r"{\1}", text)
     text = _NOTE.sub(_resolve_note, text)
-    text = _LOGOGRAM_SPAN.sub(lambda match: as_logogram(match[1]), text)
     text = _LOOSE_DETERMINATIVE.sub("{d}", text)
     text = " ".join(map(spell_word, unify_fractions(text).split()))
     return write_gaps(_SUBTRACTION.sub(r"\1 LÁ ", text))
@@ -53,9 +55,9 @@ def _resolve_note(match: re.Match[str]) -> str:
     before = match.string[match.start() - 1 : match.start()]
     if tells_of_damage(note):
         return f" {GAP_MARK} "
-    if before.isalpha() and note.isupper():  # `ša!(TA)` names the sign that the scribe wrote by mistake.
+    if before.isalpha() and note.isupper():  # `sulx(DUN)` names the sign that has this reading.
         return ""
-    if before.isdigit() and note[:1].isalpha():  # `2(ban2)` is a number and its measure.
+    if before.isdigit() and (_MEASURE.fullmatch(note) or note.isdigit()):  # Neither may fuse with the number.
         return " " + note.upper()
     within_word = before == "-" or match.string[match.end() : match.end() + 1] == "-"
     return note if within_word or all(map(_TRANSLITERATED.fullmatch, note.split())) else ""

@@ -21,6 +21,11 @@ def is_numeral(word: str) -> bool:
     return word[0].isdigit() or word[0] in GLYPHS
 
 
+def length_ratio(source: str, target: str) -> float:
+    """About 1 for a true pair. The margin keeps very short ones from seeming extreme."""
+    return (len(target) + 8) / (len(source) + 8)
+
+
 def written_spans(written: str, words: Sequence[str], cuts: Sequence[int]) -> list[str]:
     """Cut a text as its editor wrote it, where `cuts` (indices, from 0 to the end) cut its normalised words."""
     if len(cuts) <= 2:

@@ -18,15 +18,16 @@ _COUNTING_WORDS = [
     *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
 ]
 _WORD_VALUES = {
-    **{word: Fraction(value) for value, word in enumerate(_COUNTING_WORDS, 1)},
-    **dict.fromkeys(["a", "an", "per", "each", "every", "single", "first", "monthly"], Fraction(1)),
-    **dict.fromkeys(["twice", "both", "second"], Fraction(2)),
-    "half": Fraction(1, 2),
-    "third": Fraction(3),
+    **{word: str(value) for value, word in enumerate(_COUNTING_WORDS, 1)},
+    **dict.fromkeys(["a", "an", "per", "each", "every", "single", "first", "monthly"], "1"),
+    **dict.fromkeys(["twice", "both", "second"], "2"),
+    **dict.fromkeys(["half", "half a", "one half", "a half"], "½"),
+    **dict.fromkeys(["a third of a", "one third"], "⅓"),
 }
-_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_WORD_VALUES)})\b")
+_NUMBER_WORD = re.compile(rf"\b({'|'.join(sorted(_WORD_VALUES, key=len, reverse=True))})\b")
+_SPELLED_WEIGHT = re.compile(rf"{_NUMBER_WORD.pattern}(?: single)?(?= (?:talent|mina|shekel)s?\b)")
 _TERM = re.compile(f"({NUMBER.pattern})(?: ({'|'.join(_GRAINS)})s?\\b)?")
-_MONTH = re.compile(r"[Mm]onth:? [0-9]+")
+_MONTH = re.compile(r"month:? [0-9]+")
 _MINUS = (" LÁ ", " less ", " minus ")
 _PLUS = (" ", " and ", ", ", " ù ", " ú ")
 
@@ -48,20 +49,26 @@ _Amount = tuple[_Term, ...]
 
 def number_warnings(source: str, draft: str) -> list[str]:
     """Numbers that the draft drops or invents. `⅓ ma-na 2 GÍN` may become `22 shekels`, and `12 LÁ ¼`, `11 ¾`."""
-    source_amounts, draft_amounts = _amounts(source), _amounts(_MONTH.sub("", draft))
+    draft = _SPELLED_WEIGHT.sub(lambda match: _WORD_VALUES[match[1]], _MONTH.sub("", draft.lower()))
+    source_amounts, draft_amounts = _amounts(source), _amounts(draft)
     if not source_amounts and not draft_amounts:
         return []
     dropped = _unmatched_terms(source_amounts, draft_amounts)
     invented = _unmatched_terms(draft_amounts, source_amounts)
     dropped, invented = _without(dropped, invented), _without(invented, dropped)
-    in_words = [_Term(word, _WORD_VALUES[word], 0, 1) for word in _NUMBER_WORD.findall(draft.lower())]
+    in_words = [_Term(word, number_value(_WORD_VALUES[word]), 0, 1) for word in _NUMBER_WORD.findall(draft)]
+    dropped = [term for term in dropped if term.unit] + _without([term for term in dropped if not term.unit], in_words)
+    # Akkadian often leaves "one" unwritten before a noun, and "per mina" unsaid in a rate of interest.
+    implied = {
+        0,
+        *(grains for unit, grains in _GRAINS.items() if unit in source or (unit == "mina" and ".TA" in source)),
+    }
     return [
-        *(f"the source has {term.written}, and the draft does not" for term in _without(dropped, in_words)),
-        # Akkadian often leaves "one" unwritten, though not before a shekel.
+        *(f"the source has {term.written}, and the draft does not" for term in dropped),
         *(
             f"the draft has {term.written}, and the source does not"
             for term in invented
-            if term.value != 1 or term.unit == _GRAINS["GÍN"]
+            if term.value != 1 or term.unit not in implied
         ),
     ]
 

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from karum.alignment.segmenter import Segmenter
 from karum.notation import GAP, normalize_source
 from karum.notation.model_input import model_input
-from karum.notation.screening import Likeness, foreign_excess, likeness
+from karum.notation.screening import Likeness, is_heading, is_transliteration, likeness
 from karum.notation.words import source_words, written_spans
 
 _BOUNDARY_LOG_ODDS = 0.0
@@ -29,7 +29,7 @@ def segment(text: str, segmenter: Segmenter, can_read: Callable[[str], bool]) ->
     for foreign, block in _blocks(text):
         words = source_words(normalize_source(block))
         inputs = [model_input(word) for word in words]
-        if foreign or not _is_transliteration(inputs):
+        if foreign or not is_transliteration(" ".join(inputs)):
             yield Segment(block.strip(), GAP, (_NOT_TRANSLITERATION,))
             continue
         cuts = segmenter.cuts(inputs, _BOUNDARY_LOG_ODDS, _LONGEST_SENTENCE)
@@ -43,19 +43,10 @@ def _blocks(text: str) -> Iterator[tuple[bool, str]]:
     if len(lines) == 1:
         yield False, text
         return
-    for foreign, run in groupby(lines, key=lambda line: foreign_excess(model_input(normalize_source(line))) > 0):
-        block = "\n".join(run)
-        if foreign or normalize_source(block) or not normalize_source(text):
-            yield foreign, block
-
-
-def _is_transliteration(words: Sequence[str]) -> bool:
-    source = " ".join(words)
-    has_letters = any(map(str.isalpha, source.replace(GAP, "")))
-    if foreign_excess(source) < 0:
-        return True
-    # With no telling word, a text passes only if it is damaged, or all numbers: "I am a man" is four good signs.
-    return bool(words) and foreign_excess(source) == 0 and (GAP in source or not has_letters)
+    runs = groupby(lines, key=lambda line: is_heading(model_input(normalize_source(line))))
+    blocks = [(foreign, "\n".join(run)) for foreign, run in runs]
+    # A side mark between two remarks is nothing, but a text of side marks alone still needs its warning.
+    yield from [(foreign, block) for foreign, block in blocks if foreign or normalize_source(block)] or blocks
 
 
 def _readable_segment(written: str, words: Sequence[str], can_read: Callable[[str], bool]) -> Segment:

@@ -1,0 +1,68 @@
+"""The promises that the project makes about itself."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import exported
+
+import karum
+
+CHECKOUT = Path(__file__).parent.parent
+PACKAGE = Path(karum.__file__).parent
+FORMAT_1 = Path(__file__).parent / "data/format-1"
+
+
+def page(name):
+    return (CHECKOUT / name).read_text(encoding="utf-8")
+
+
+def test_imports_run_one_way_and_only_training_has_torch():
+    order = re.findall(r"^\| `(\w+)` \|", page("docs/architecture.md"), re.MULTILINE)
+    for path in PACKAGE.glob("*/*.py"):
+        allowed = {"errors", "progress", "settings", *order[: order.index(path.parent.name) + 1]}
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                top, *inner = (getattr(node, "module", None) or node.names[0].name).split(".")
+                assert top != "torch" or path.parent.name == "training", path
+                assert top != "karum" or set(inner[:1]) <= allowed, path
+
+
+def test_translating_loads_nothing_heavy():
+    script = "import sys, karum; karum.translate('a-dí-in'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "ctranslate2" in loaded and not {"torch", "scipy", "pydantic", "sacrebleu", "rich"} & set(loaded)
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(karum, name)) for name in karum.__all__)
+
+
+def test_a_corpus_of_format_1_opens_whole():
+    rows = exported(corpus=shutil.copy(FORMAT_1 / "karum.db", "."), level="sentence", as_written=True)
+    assert [(row["label"], row["transliteration"], row["translation"]) for row in rows] == [
+        ("Example 1", "1. KIŠIB ku-li-a DUMU e-lá-ma", "Seal of Kuliya son of Elamma."),
+        ("Example 1", "2. 2.5 ma-na [AN].NA bu-za-zu il₅-qé", "Buzāzu received 2.5 minas of tin."),
+        ("Example 2", "a-dí-in", ""),
+    ]
+
+
+def test_a_model_of_format_1_still_translates():
+    english = karum.translate("KIŠIB ku-li-a DUMU e-lá-ma 5 ma-na AN.NA bu-za-zu il5-qé", FORMAT_1 / "model")
+    assert english == "Seal of Kuliya son of Elamma. Buzāzu received 5 minas of tin."
+
+
+@pytest.mark.parametrize("side", ["source", "target"])
+def test_the_notation_page_is_true(side):
+    section = page("docs/notation.md").split("## Translations")[side == "target"]
+    examples = re.findall(r"\| `(.+)` \| `(.+)` \|", section)
+    assert examples and [karum.normalize(text, side) for text, _ in examples] == [result for _, result in examples]
+
+
+def test_the_readme_shows_what_its_example_prints():
+    (text,) = re.findall(r'translate --text "(.+)"', page("README.md"))
+    assert f"`{karum.translate(text)}`" in page("README.md")

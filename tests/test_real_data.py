@@ -38,7 +38,7 @@ def test_from_the_kaggle_folder_to_a_model(data):
     assert karum.align().pairs > 12_000
     published = read_csv(data / "deep-past/published_texts.csv")
     texts = {row["text_id"]: row["transliteration"] for row in exported() if row["translation"]}
-    assert {row["text_id"] for row in exported()} == {row["oare_id"] for row in published}
+    assert sorted(row["text_id"] for row in exported()) == sorted(row["oare_id"] for row in published)
     whole = {row["oare_id"]: karum.normalize(row["transliteration"]) for row in published}
     assert [key for key, text in texts.items() if len(text) < 0.8 * len(whole[key])] == []
     run("build", "smoke", "--out", "dataset")

@@ -43,8 +43,6 @@ __all__ = list(_MODULES)
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name == "__version__":
-            return import_module("importlib.metadata").version("karum")
         if name not in _MODULES:
             raise AttributeError(f"module 'karum' has no attribute {name!r}")
         return getattr(import_module(f"karum.{_MODULES[name]}"), name)

@@ -6,6 +6,7 @@ import signal
 import sys
 from io import TextIOWrapper
 
+from karum.cli.parser import make_parser
 from karum.errors import KarumError
 
 
@@ -20,8 +21,10 @@ def main() -> None:
     # Idle threads that spin make training many times slower as soon as another program wants a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from karum.cli.commands import app
-
+    parser = make_parser()
+    arguments = vars(parser.parse_args())
+    if not (run := arguments.pop("run")):
+        parser.exit(2, parser.format_help())
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("karum")
@@ -31,12 +34,15 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         try:
-            app(prog_name="karum")
+            run(**arguments)
         finally:
             sys.stdout.flush()
     except KarumError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        sys.exit(1)
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             print(f"error: {error}", file=sys.stderr)

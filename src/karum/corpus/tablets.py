@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from rapidfuzz.distance import LCSseq
-from rapidfuzz.fuzz import ratio, token_set_ratio
+from rapidfuzz.fuzz import ratio, token_set_ratio, token_sort_ratio
 
 from karum.formats.records import Edition
 from karum.notation import normalize_source
@@ -92,7 +92,7 @@ def _keeps_numbers(part: str, whole: str) -> bool:
 
 def _holds(translated: Edition, bare: Edition) -> bool:
     whole, part = normalize_source(translated.transliteration), normalize_source(bare.transliteration)
-    return _same_text(part, whole) and _keeps_numbers(part, whole)
+    return token_sort_ratio(part, whole) >= _SAME_TEXT and _keeps_numbers(part, whole)
 
 
 def _fullest_copy(edition: Edition, copies: Sequence[Edition]) -> Edition:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 
 from karum.notation.numbers import NUMBER, number_value
@@ -35,7 +34,7 @@ _PLUS = (" ", " and ", ", ", " ù ", " ú ")
 @dataclass(frozen=True, slots=True)
 class _Term:
     written: str
-    value: Fraction
+    value: float
     unit: int  # In grains; 0 if the number is not a weight.
     sign: int
 
@@ -51,12 +50,12 @@ def number_warnings(source: str, draft: str) -> list[str]:
     """Numbers that the draft drops or invents. `⅓ ma-na 2 GÍN` may become `22 shekels`, and `12 LÁ ¼`, `11 ¾`."""
     draft = _SPELLED_WEIGHT.sub(lambda match: _WORD_VALUES[match[1]], _MONTH.sub("", draft.lower()))
     source_amounts, draft_amounts = _amounts(source), _amounts(draft)
-    if not source_amounts and not draft_amounts:
+    if list(map(_total, source_amounts)) == list(map(_total, draft_amounts)):
         return []
     dropped = _unmatched_terms(source_amounts, draft_amounts)
     invented = _unmatched_terms(draft_amounts, source_amounts)
     dropped, invented = _without(dropped, invented), _without(invented, dropped)
-    in_words = [_Term(word, number_value(_WORD_VALUES[word]), 0, 1) for word in _NUMBER_WORD.findall(draft)]
+    in_words = [_Term(word, _value(_WORD_VALUES[word]), 0, 1) for word in _NUMBER_WORD.findall(draft)]
     dropped = [term for term in dropped if term.unit] + _without([term for term in dropped if not term.unit], in_words)
     # Akkadian often leaves "one" unwritten before a noun, and "per mina" unsaid in a rate of interest.
     implied = {
@@ -73,6 +72,11 @@ def number_warnings(source: str, draft: str) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=4096)
+def _value(numeral: str) -> float:
+    return float(number_value(numeral))
+
+
 @lru_cache(maxsize=256)
 def _amounts(text: str) -> tuple[_Amount, ...]:
     """The text's numbers, grouped where they add up to one amount."""
@@ -81,7 +85,7 @@ def _amounts(text: str) -> tuple[_Amount, ...]:
     for match in _TERM.finditer(text):
         link, unit = text[end : match.start()], _GRAINS.get(match[2], 0)
         minus = bool(amounts) and link in _MINUS
-        term = _Term("less " * minus + match[0], number_value(match[1]), unit, -1 if minus else 1)
+        term = _Term("less " * minus + match[0], _value(match[1]), unit, -1 if minus else 1)
         if minus or (amounts and link in _PLUS and 0 < unit < amounts[-1][-1].unit):
             amounts[-1].append(term)
         else:
@@ -90,10 +94,10 @@ def _amounts(text: str) -> tuple[_Amount, ...]:
     return tuple(map(tuple, amounts))
 
 
-def _total(amount: _Amount) -> tuple[Fraction, bool]:
+def _total(amount: _Amount) -> tuple[float, bool]:
     """Its value, and whether that is a weight. In `12 LÁ ¼ GÍN` the unit serves both numbers."""
     shared = amount[-1].unit or amount[0].unit
-    return sum((term.sign * term.value * (term.unit or shared or 1) for term in amount), Fraction(0)), bool(shared)
+    return round(sum(term.sign * term.value * (term.unit or shared or 1) for term in amount), 4), bool(shared)
 
 
 def _unmatched_terms(amounts: tuple[_Amount, ...], others: tuple[_Amount, ...]) -> list[_Term]:

@@ -1,7 +1,7 @@
 """Beam search with CTranslate2, in batches of like lengths, on all cores."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -40,10 +40,10 @@ class Decoder:
     def _can_read(self, word: str) -> bool:
         return self._tokenizer.unk_id() not in self._tokenizer.encode(word)
 
-    def decode(self, sources: Sequence[str]) -> list[list[Candidate]]:
-        """The beams of each source, best first. No source is cut, and a beam that was cut says so."""
-        pieces = [self._tokenizer.encode(source, out_type=str) for source in sources]
-        pending: dict[int, ctranslate2.AsyncTranslationResult] = {}
+    def decode(self, sources: Sequence[str]) -> Iterator[tuple[str, Iterator[Candidate]]]:
+        """Each source with its beams, best first, as they get ready. No source is cut, and a cut beam says so."""
+        pieces = self._tokenizer.encode(list(sources), out_type=str, num_threads=1)
+        pending: list[tuple[int, ctranslate2.AsyncTranslationResult]] = []
         for batch in self._batches([len(each) for each in pieces]):
             results = self._engine.translate_batch(
                 [pieces[index] for index in batch],
@@ -56,8 +56,9 @@ class Decoder:
                 return_scores=True,
                 return_end_token=True,
             )
-            pending.update(zip(batch, results, strict=True))
-        return [self._candidates(pending[index].result(), len(each)) for index, each in enumerate(pieces)]
+            pending += zip(batch, results, strict=True)
+        for index, result in pending:
+            yield sources[index], self._candidates(result.result(), len(pieces[index]))
 
     def _batches(self, lengths: Sequence[int]) -> list[list[int]]:
         budget = min(_BATCH_TOKENS, sum(lengths) / self._cores)
@@ -68,15 +69,10 @@ class Decoder:
             batches[-1].append(index)
         return batches
 
-    def _candidates(self, result: ctranslate2.TranslationResult, source_length: int) -> list[Candidate]:
-        return [
-            Candidate(
-                self._tokenizer.decode_pieces(pieces),
-                score,
-                pieces[-1] == _END and len(pieces) <= _longest_output(source_length),
-            )
-            for pieces, score in zip(result.hypotheses, result.scores, strict=True)
-        ]
+    def _candidates(self, result: ctranslate2.TranslationResult, source_length: int) -> Iterator[Candidate]:
+        for pieces, score in zip(result.hypotheses, result.scores, strict=True):
+            finished = pieces[-1] == _END and len(pieces) <= _longest_output(source_length)
+            yield Candidate(self._tokenizer.decode_pieces(pieces), score, finished)
 
 
 def _longest_output(source_length: int) -> int:

@@ -92,7 +92,7 @@ class Translator:
             if _NOTHING_TO_TRANSLATE.fullmatch(source)
         }
         wanted = [source for source in dict.fromkeys(sources) if source not in choices]
-        for source, candidates in zip(wanted, self._decoder.decode(wanted), strict=True):
+        for source, candidates in self._decoder.decode(wanted):
             choices[source] = _best(source, candidates)
         halves = {
             source: [" ".join(half) for half in self._segmenter.halve(words)]
@@ -108,7 +108,7 @@ class Translator:
         return choices
 
 
-def _best(source: str, candidates: Sequence[Candidate]) -> _Choice:
+def _best(source: str, candidates: Iterable[Candidate]) -> _Choice:
     best = _Choice(GAP, -math.inf, ("the model gave no translation",))
     best_score = -math.inf
     for candidate in candidates:

@@ -11,8 +11,8 @@ from karum.notation.model_input import model_input
 from karum.notation.screening import Likeness, is_heading, is_transliteration, likeness
 from karum.notation.words import source_words, written_spans
 
-_BOUNDARY_LOG_ODDS = 0.0
-_LONGEST_SENTENCE = 30  # Words.
+_BOUNDARY_LOG_ODDS = 0.5
+_LONGEST_SENTENCE = 20  # Words.
 _LONGEST_WORD = 100  # Characters.
 _NOT_TRANSLITERATION = "this is not a transliteration, and was not translated"
 _GAP_RUN = re.compile(f"{GAP}(?: {GAP})+")

@@ -26,6 +26,7 @@ from karum.translation.segmenting import Segment, segment
 DEFAULT_BEAMS = 4
 _SENTENCES_AT_ONCE = 2000
 _FAULT_COST = 0.15  # In mean log probability: what one warning weighs in the choice among beams.
+_STUTTER = re.compile(r"([^\W\d]{1,3})\1{3}")
 _FORMULA_START = "=+-@ "
 _NOTHING_TO_TRANSLATE = re.compile(f"(?:{GAP}|{NUMBER.pattern}|[ -])*+")
 
@@ -118,9 +119,10 @@ def _best(source: str, candidates: Iterable[Candidate]) -> _Choice:
         if not text:
             continue
         warnings = number_warnings(source, text)
-        if not candidate.finished:
-            warnings.append("the model did not finish this sentence")
-        score = candidate.log_probability - _FAULT_COST * len(warnings) - (not candidate.finished)
+        stuck = not candidate.finished or _STUTTER.search(text) is not None
+        if stuck:
+            warnings.append("the model repeats itself here")
+        score = candidate.log_probability - _FAULT_COST * len(warnings) - stuck
         if score > best_score:
             best, best_score = _Choice(text, candidate.log_probability, tuple(warnings)), score
     return best

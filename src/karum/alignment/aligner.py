@@ -1,6 +1,5 @@
 """Align a whole corpus, learning from its own pairs in rounds."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,6 @@ from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.progress import progress_bar
 
-log = logging.getLogger(__name__)
 _ROUNDS = 4
 _ENOUGH_FOR_SEGMENTER = 300  # Sentences.
 

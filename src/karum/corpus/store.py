@@ -161,9 +161,12 @@ class Corpus:
         return [Pair(*row) for row in self._db.execute(query, [reading.key])]
 
     def needs_alignment(self) -> bool:
-        translated = (reading for tablet in self.tablets() for reading in tablet if reading.edition.translation)
-        aligned = {key for (key,) in self._db.execute("SELECT DISTINCT edition FROM pairs")}
-        return any(reading.key not in aligned for reading in translated)
+        """Whether some translated edition has a source to be aligned with, and no pairs."""
+        current = "FROM editions JOIN passages ON edition = id WHERE NOT superseded"
+        query = f"""SELECT count(*) {current} AND translation != ''
+                    AND id NOT IN (SELECT edition FROM pairs)
+                    AND text_id IN (SELECT text_id {current} AND transliteration != '')"""
+        return self._scalar(query) > 0
 
     def replace_pairs(self, pairs: Mapping[int, Sequence[Pair]]) -> None:
         with self.transaction():

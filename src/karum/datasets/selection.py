@@ -38,7 +38,7 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings) -> Dataset:
     for tablet in corpus.tablets():
         seen: set[str] = set()
         for reading in tablet:
-            repeated = _repeats(reading, seen)
+            repeated = len(tablet) > 1 and _repeats(reading, seen)
             run += 1
             text_id = reading.edition.text_id
             for pair in corpus.pairs(reading):

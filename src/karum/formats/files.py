@@ -78,12 +78,8 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def refuse_to_overwrite(out: StrPath | None, *inputs: StrPath) -> None:
-    if (
-        out is not None
-        and Path(out).exists()
-        and any(Path(each).exists() and Path(out).samefile(each) for each in inputs)
-    ):
+def refuse_to_overwrite(out: StrPath | None, source: StrPath) -> None:
+    if out is not None and Path(out).exists() and Path(source).exists() and Path(out).samefile(source):
         raise InputError(f"--out {out} would overwrite the input; choose another name")
 
 

@@ -13,9 +13,7 @@ _GRAINS = {
     **dict.fromkeys(["GÍN", "shekel"], 180),
     **dict.fromkeys(["ŠE", "grain"], 1),
 }
-_COUNTING_WORDS = [
-    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
-]
+_COUNTING_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _WORD_VALUES = {
     **{word: str(value) for value, word in enumerate(_COUNTING_WORDS, 1)},
     **dict.fromkeys(["a", "an", "per", "each", "every", "single", "first", "monthly"], "1"),

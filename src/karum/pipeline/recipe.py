@@ -25,11 +25,11 @@ class Recipe(Settings):
 
 
 def load_recipe(recipe: StrPath) -> Recipe:
-    """Keys that the recipe leaves out come from `compact`."""
+    """Keys that the recipe leaves out come from `default`."""
     path = SHIPPED.get(str(recipe), Path(recipe))
     if not path.is_file():
         raise InputError(f"there is no recipe '{recipe}'. Give a TOML file, or one of: {', '.join(SHIPPED)}.")
-    defaults, given = _read_toml(SHIPPED["compact"]), _read_toml(path)
+    defaults, given = _read_toml(SHIPPED["default"]), _read_toml(path)
     merged = {name: defaults.get(name, {}) | keys if isinstance(keys, dict) else keys for name, keys in given.items()}
     try:
         return Recipe.model_validate(defaults | merged)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from random import Random
 from string import digits
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
+from torch.utils.data import DataLoader, Dataset
 
 from karum.datasets.sampling import Sampler
 from karum.notation import GAP
@@ -15,6 +18,8 @@ from karum.training.settings import TrainingSettings
 from karum.training.tokenizer import END, PAD, START
 
 _Encoded = tuple[list[int], list[int]]
+_Ids = NDArray[np.int64]
+_WORKERS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,21 +30,27 @@ class Batch:
     index: int
 
 
-class Batches:
+class Batches(Dataset[list[tuple[_Ids, _Ids]]]):
     def __init__(self, sampler: Sampler, tokenizer: SentencePieceProcessor, settings: TrainingSettings) -> None:
         self._sampler, self._tokenizer, self._settings = sampler, tokenizer, settings
         self._halves = _halves(tokenizer)
 
-    def starting_at(self, epoch: int, index: int) -> Iterator[Batch]:
-        while True:
-            random = Random(f"{self._settings.seed}-{epoch}")
-            sources, targets = zip(*self._sampler.epoch(random), strict=True)
-            encoded = list(zip(self._encode(sources, random), self._encode(targets, random), strict=True))
-            groups = _group_by_length(encoded, self._settings.batch_tokens, random)
-            for position, group in enumerate(groups[index:], index):
-                source = _padded([[*ids, END] for ids, _ in group])
-                yield Batch(source, _padded([[START, *ids, END] for _, ids in group]), epoch, position)
-            epoch, index = epoch + 1, 0
+    def starting_at(self, epoch: int, index: int, ahead: bool) -> Iterator[Batch]:
+        """With `ahead`, worker processes draw the coming epochs, since a GPU outruns one core."""
+        epochs = DataLoader(self, None, sampler=count(epoch), num_workers=_WORKERS * ahead, collate_fn=list)
+        for number, batches in enumerate(epochs, epoch):
+            for position, (source, target) in enumerate(batches[index:], index):
+                yield Batch(torch.from_numpy(source), torch.from_numpy(target), number, position)
+            index = 0
+
+    def __getitem__(self, epoch: int) -> list[tuple[_Ids, _Ids]]:
+        random = Random(f"{self._settings.seed}-{epoch}")
+        sources, targets = zip(*self._sampler.epoch(random), strict=True)
+        encoded = list(zip(self._encode(sources, random), self._encode(targets, random), strict=True))
+        return [
+            (_padded([[*ids, END] for ids, _ in group]), _padded([[START, *ids, END] for _, ids in group]))
+            for group in _group_by_length(encoded, self._settings.batch_tokens, random)
+        ]
 
     def _encode(self, texts: Sequence[str], random: Random) -> list[list[int]]:
         """Subword dropout: now and then a piece is undone. SentencePiece's own sampling can't be seeded per call."""
@@ -79,8 +90,8 @@ def _group_by_length(examples: list[_Encoded], budget: int, random: Random) -> l
     return groups
 
 
-def _padded(rows: Sequence[Sequence[int]]) -> torch.Tensor:
+def _padded(rows: Sequence[Sequence[int]]) -> _Ids:
     array = np.full((len(rows), max(map(len, rows))), PAD)
     for index, row in enumerate(rows):
         array[index, : len(row)] = row
-    return torch.from_numpy(array)
+    return array

@@ -24,7 +24,11 @@ class Dropout(nn.Module):
         return self._pool[start : start + like.numel()].view_as(like)
 
     def forward(self, states: Tensor) -> Tensor:
+        if states.is_cuda:
+            return functional.dropout(states, self.rate, self.training)
         return states * self._mask(states) if self.training else states
 
     def add(self, residual: Tensor, update: Tensor) -> Tensor:
-        return torch.addcmul(residual, update, self._mask(update)) if self.training else residual + update
+        if update.is_cuda or not self.training:
+            return residual + self.forward(update)
+        return torch.addcmul(residual, update, self._mask(update))

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,16 +10,16 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
 from karum.errors import InputError, KarumError
 from karum.formats.files import replacing
 from karum.progress import progress_bar
-from karum.training.batches import Batch, Batches
+from karum.training.batches import Batches
+from karum.training.devices import best_device, has_bfloat16, mixed_precision
 from karum.training.muon import Muon
+from karum.training.objectives import training_loss
 from karum.training.settings import TrainingSettings
-from karum.training.tokenizer import PAD
 
 log = logging.getLogger(__name__)
 
@@ -32,16 +33,20 @@ class Position:
 
 def fit(model: nn.Module, batches: Batches, settings: TrainingSettings, checkpoint: Path) -> None:
     """Train any module that maps (source, target) to the logits of the real target tokens."""
-    optimizers = _optimizers(model, settings)
+    device = best_device()
+    where = torch.cuda.get_device_name(device) if device.type == "cuda" else "the CPU"
+    log.info("Training on %s, in %s.", where, "bfloat16" if has_bfloat16(device) else "float32")
+    optimizers = _optimizers(model.to(device), settings)
     start = _restore(checkpoint, model, optimizers) if checkpoint.exists() else Position()
-    stream = batches.starting_at(start.epoch, start.batch)
+    stream = batches.starting_at(start.epoch, start.batch, ahead=device.type == "cuda")
     mean_loss = 0.0
     model.train()
     with progress_bar("Training", settings.steps, start.step) as advance:
         for step, batch in zip(range(start.step + 1, settings.steps + 1), stream, strict=False):
             torch.manual_seed(settings.seed << 32 | step)
-            loss = _loss(model, batch, settings.label_smoothing)
-            if not loss.isfinite():
+            with mixed_precision(device):
+                loss = training_loss(model, batch.source.to(device), batch.target.to(device), settings)
+            if not math.isfinite(value := loss.item()):
                 raise KarumError(f"the loss is not a number at step {step}. Lower training.learning_rate.")
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
@@ -50,23 +55,17 @@ def fit(model: nn.Module, batches: Batches, settings: TrainingSettings, checkpoi
                     group["lr"] = learning_rate(step, settings)
                 optimizer.step()
                 optimizer.zero_grad()
-            mean_loss += (loss.item() - mean_loss) / min(step - start.step, 50)
+            mean_loss += (value - mean_loss) / min(step - start.step, 50)
             advance(note=f"(epoch {batch.epoch + 1}, loss {mean_loss:.3f})")
             if step % max(1, settings.steps // settings.checkpoints) == 0:
                 _save(checkpoint, model, optimizers, Position(step, batch.epoch, batch.index + 1))
-    model.eval()
+    model.cpu().eval()
 
 
 def learning_rate(step: int, settings: TrainingSettings) -> float:
     """Up in a straight line, then down in one."""
     warmup = max(1.0, settings.warmup_share * settings.steps)
     return settings.learning_rate * min(step / warmup, (settings.steps + 1 - step) / (settings.steps + 1 - warmup))
-
-
-def _loss(model: nn.Module, batch: Batch, label_smoothing: float) -> Tensor:
-    expected = batch.target[:, 1:]
-    logits = model(batch.source, batch.target)
-    return functional.cross_entropy(logits, expected[expected != PAD], label_smoothing=label_smoothing)
 
 
 def _optimizers(model: nn.Module, settings: TrainingSettings) -> list[torch.optim.Optimizer]:

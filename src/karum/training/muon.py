@@ -9,6 +9,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from karum.training.devices import has_bfloat16
+
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _ITERATIONS = 4
@@ -40,6 +42,8 @@ class Muon(torch.optim.Optimizer):
 def orthogonalize(matrices: Tensor) -> Tensor:
     """Push the singular values of [count, rows, columns], rows ≤ columns, towards 1."""
     first, third, fifth = _NEWTON_SCHULZ
+    if has_bfloat16(matrices.device):
+        matrices = matrices.bfloat16()
     gram = matrices @ matrices.mT
     # This bound on the largest singular value is tighter than the usual norm, which saves an iteration.
     scale = gram.norm(dim=(1, 2), keepdim=True).clamp(min=1e-20)

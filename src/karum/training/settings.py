@@ -32,4 +32,5 @@ class TrainingSettings(Settings):
     dropout: float = Field(ge=0, lt=1)
     subword_dropout: float = Field(ge=0, lt=1)
     label_smoothing: float = Field(ge=0, lt=1)
+    r_drop: float = Field(ge=0)
     checkpoints: int = Field(ge=1)

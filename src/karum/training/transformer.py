@@ -4,7 +4,7 @@ Between attentions the tokens of a batch lie end to end, so that no arithmetic i
 """
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -107,10 +107,9 @@ class Transformer(nn.Module):
 
     def _run(self, layers: nn.ModuleList, ids: Tensor, layout: Layout, *encoded: Tensor | Layout) -> Tensor:
         width = self.shape.width
-        positions = sinusoids(ids.shape[1], width).to(ids.device)[layout.positions]
-        states = self.dropout.forward(
-            self.embedding(ids[layout.real]) * math.sqrt(width) + positions
-        )  # [tokens, width]
+        positions = sinusoids(ids.shape[1], width, ids.device)[layout.positions]
+        embedded = self.embedding(ids.take(layout.places)) * math.sqrt(width)
+        states = self.dropout.forward(embedded + positions)  # [tokens, width]
         for layer in layers:
             assert isinstance(layer, Layer)
             states = self.dropout.add(states, layer.self_attention(states, layout))
@@ -120,8 +119,9 @@ class Transformer(nn.Module):
         return states
 
 
-def sinusoids(length: int, width: int) -> Tensor:
+@lru_cache(maxsize=1024)
+def sinusoids(length: int, width: int, device: torch.device) -> Tensor:
     """[length, width], exactly as CTranslate2 makes them when a model stores none."""
     rates = torch.exp(-math.log(10_000) * torch.arange(width // 2) / (width // 2 - 1))
     angles = torch.arange(1, length + 1)[:, None] * rates
-    return torch.cat([angles.sin(), angles.cos()], dim=1)
+    return torch.cat([angles.sin(), angles.cos()], dim=1).to(device)

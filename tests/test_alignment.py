@@ -97,8 +97,8 @@ def test_degenerate_rows_do_not_stop_the_rest():
 
 
 def test_nothing_to_align_is_an_error():
-    karum.import_files(write_csv("a.csv", HEADER, ["t", "a-dí-in", ""]))
-    with pytest.raises(karum.InputError, match="no translated tablet"):
+    karum.import_files(write_csv("a.csv", HEADER, ["t", "", "I gave it."]))
+    with pytest.raises(karum.InputError, match="no tablet"):
         karum.align()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from karum.translation.checks import number_warnings
+from karum.notation.amounts import number_warnings
 
 
 @pytest.mark.parametrize(

@@ -151,4 +151,4 @@ def test_missing_values_are_empty_and_missing_ids_are_marked():
 
 
 def test_atf_headings_separate_tablets():
-    assert texts_in("a.atf", "&P1\n1. a-na\n\n2. ša\n&P2\n1. lá") == [("1", "&P1\n1. a-na\n2. ša"), ("2", "&P2\n1. lá")]
+    assert texts_in("a.atf", "&P1\n1. a-na\n\n2. ša\n&P2\n1. lá") == [("P1", "1. a-na\n2. ša"), ("P2", "1. lá")]

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from karum.alignment.aligner import align as align
+    from karum.alignment.aligner import learn_statistics as learn_statistics
+    from karum.alignment.keys import score_alignment as score_alignment
     from karum.corpus.exporting import export as export
     from karum.corpus.importing import import_files as import_files
     from karum.corpus.store import Corpus as Corpus
@@ -13,7 +15,9 @@ if TYPE_CHECKING:
     from karum.evaluation.files import score_files as score_files
     from karum.evaluation.metrics import score as score
     from karum.formats.lines import normalize_file as normalize_file
+    from karum.formats.rule_files import load_rules as load_rules
     from karum.notation import normalize as normalize
+    from karum.pipeline.auditing import audit as audit
     from karum.pipeline.building import build as build
     from karum.pipeline.training import train as train
     from karum.translation.files import translate_file as translate_file
@@ -27,12 +31,16 @@ _MODULES = {
     "KarumError": "errors",
     "Translator": "translation.translator",
     "align": "alignment.aligner",
+    "audit": "pipeline.auditing",
     "build": "pipeline.building",
     "export": "corpus.exporting",
     "import_files": "corpus.importing",
+    "learn_statistics": "alignment.aligner",
+    "load_rules": "formats.rule_files",
     "normalize": "notation",
     "normalize_file": "formats.lines",
     "score": "evaluation.metrics",
+    "score_alignment": "alignment.keys",
     "score_files": "evaluation.files",
     "train": "pipeline.training",
     "translate": "translation.translator",

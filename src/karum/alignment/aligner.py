@@ -1,78 +1,150 @@
-"""Align a whole corpus, learning from its own pairs in rounds."""
+"""Align a whole corpus: first from the shipped statistics, then with what the corpus itself has taught."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
 
+from karum.alignment.counts import NO_COUNTS, Counts
+from karum.alignment.linking import link
 from karum.alignment.segmenter import Segmenter
-from karum.alignment.tasks import Task, accepted_runs, tasks_of
-from karum.alignment.word_model import Vocabulary, WordModel
+from karum.alignment.statistics import Statistics, load_statistics
+from karum.alignment.tasks import Link, Task, pairs_of, tasks_of
+from karum.alignment.word_model import WordModel
+from karum.corpus.languages import ENGLISH
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import REPEATED, Pair, Reading
+from karum.corpus.tablets import REPEATED, UNTRANSLATED, Pair, Reading
 from karum.errors import InputError
-from karum.formats.files import StrPath
+from karum.formats.files import StrPath, refuse_to_overwrite
+from karum.formats.records import OLD_ASSYRIAN, Author
 from karum.progress import progress_bar
 
-_ROUNDS = 4
-_ENOUGH_FOR_SEGMENTER = 300  # Sentences.
+_ROUNDS_FROM_NOTHING = 6
+_SETTLED = 0.9  # Confidence.
+_RAREST_SAVED_LINK = 0.6  # What rests on less than one sighting would only confirm itself.
 
 
 @dataclass(frozen=True, slots=True)
 class AlignmentReport:
+    """`sets` counts tablets: `breaker` has whole translations, `fixer` anchored sentences, and `generator` none."""
+
     tablets: int
     pairs: int
     rejections: dict[str, int]
+    sets: dict[str, int]
 
     def __str__(self) -> str:
+        sets = ", ".join(f"{name} set {count:,}" for name, count in self.sets.items())
         reasons = "".join(f"\n  {count:>6,}  {reason}" for reason, count in self.rejections.items())
-        return f"Aligned {self.tablets:,} tablets into {self.pairs:,} pairs." + (reasons and f" Left out:{reasons}")
+        return f"Aligned {self.tablets:,} tablets into {self.pairs:,} pairs ({sets})." + (
+            reasons and f" Left out:{reasons}"
+        )
 
 
-def align(corpus: StrPath | None = None) -> AlignmentReport:
-    """Cut each translated tablet into sentence pairs, replacing the pairs that the corpus had."""
-    with Corpus(corpus) as store:
-        vocabulary = Vocabulary()
-        tablets = [
-            [(reading, tasks_of(reading, vocabulary)) for reading in tablet if reading.edition.translation]
-            for tablet in store.tablets()
-        ]
-        tablets = [tablet for tablet in tablets if tablet]
-        if not tablets:
-            raise InputError(f"{store.path} holds no translated tablet to align")
-        align_tasks([task for tablet in tablets for _, tasks in tablet for task in tasks], vocabulary)
-        pairs = {key: found for tablet in tablets for key, found in _tablet_pairs(tablet).items()}
-        store.replace_pairs(pairs)
+@dataclass
+class Job:
+    """One tablet's readings with their tasks, the links found so far, and what these teach."""
+
+    tasks: list[tuple[Reading, Task]]
+    links: list[list[Link]] = field(default_factory=list)
+    counts: Counts = NO_COUNTS
+
+    @classmethod
+    def of(cls, tablet: Sequence[Reading]) -> "Job":
+        return cls([(reading, task) for reading in tablet if not reading.better for task in tasks_of(reading)])
+
+    def run(self, statistics: Statistics) -> None:
+        model = WordModel(statistics.counts, self.counts)
+        found = [link(task, model, statistics.segmenter) for _, task in self.tasks]
+        self.links = [each.links for each in found]
+        taught = [each.counts for each in found if each.counts is not NO_COUNTS]
+        self.counts = Counts.sum(taught) if len(taught) > 1 else next(iter(taught), NO_COUNTS)
+
+    @property
+    def in_doubt(self) -> bool:
+        return any(
+            each.sentences and (each.rejection or each.confidence < _SETTLED) for links in self.links for each in links
+        )
+
+    def sentence_runs(self) -> Iterator[list[Sequence[str]]]:
+        """Stretches of paired sentences with nothing left out between them."""
+        for (_, task), links in zip(self.tasks, self.links, strict=True):
+            for rejected, run in groupby(links, key=lambda each: bool(each.rejection)):
+                if not rejected:
+                    yield [task.words[each.words.start : each.words.stop] for each in run]
+
+
+def align(corpus: StrPath | None = None, *, statistics: StrPath | None = None) -> AlignmentReport:
+    """Cut each tablet into sentences and pair them with their translations, replacing the pairs that the corpus had."""
+    known = load_statistics(statistics)
+    with Corpus(corpus) as store, store.transaction():
+        jobs = [Job.of(tablet) for tablet in store.tablets() if tablet]
+        if not jobs:
+            raise InputError(f"{store.path} holds no tablet to align")
+        run_jobs(jobs, known)
+        sets = Counter(map(_set_of, jobs))
+        pairs: dict[int, list[Pair]] = {}
+        while jobs:
+            pairs |= _tablet_pairs(jobs.pop())
+        store.replace_pairs(dict(sorted(pairs.items())))
     rejections = Counter(pair.rejection for found in pairs.values() for pair in found)
-    return AlignmentReport(len(tablets), rejections.pop("", 0), dict(rejections.most_common()))
+    del rejections[UNTRANSLATED]
+    named_sets = {name: sets[name] for name in ("breaker", "fixer", "generator")}
+    return AlignmentReport(
+        sets["breaker"] + sets["fixer"], rejections.pop("", 0), dict(rejections.most_common()), named_sets
+    )
 
 
-def align_tasks(tasks: Sequence[Task], vocabulary: Vocabulary) -> None:
-    """The first round has only names, numbers, lengths and anchors; each later one learns from the last."""
-    with progress_bar("Aligning", _ROUNDS * len(tasks)) as advance:
-        for round_number in range(_ROUNDS):
-            runs = [(task.bitext, run) for task in tasks for run in accepted_runs(task)]
-            sightings = [bitext.sighting(link.sentences, link.words) for bitext, run in runs for link in run]
-            model = WordModel(sightings, len(vocabulary))
-            segmenter = None
-            if round_number > 1 and len(sightings) >= _ENOUGH_FOR_SEGMENTER:
-                segmenter = Segmenter.fit(
-                    [bitext.words[link.words.start : link.words.stop] for link in run] for bitext, run in runs
-                )
-            for task in tasks:
-                task.align(model, segmenter)
-                advance()
+def run_jobs(jobs: Sequence[Job], known: Statistics) -> None:
+    _round("Aligning", jobs, known)
+    learned = Statistics(Counts.sum([known.counts, *(job.counts for job in jobs)]), known.segmenter)
+    _round("Aligning the doubtful again", [job for job in jobs if job.in_doubt], learned)
 
 
-def _tablet_pairs(tablet: list[tuple[Reading, list[Task]]]) -> dict[int, list[Pair]]:
+def _round(title: str, jobs: Sequence[Job], statistics: Statistics) -> None:
+    with progress_bar(title, len(jobs)) as advance:
+        for job in jobs:
+            job.run(statistics)
+            advance()
+
+
+def learn_statistics(out: StrPath, *, corpus: StrPath | None = None) -> None:
+    """Learn the aligner's statistics from nothing but the corpus's Old Assyrian with people's English."""
+    with Corpus(corpus) as store:
+        refuse_to_overwrite(out, store.path)
+        jobs = [job for tablet in store.tablets() if (job := Job.of(list(filter(_teaches, tablet)))).tasks]
+        if not jobs:
+            raise InputError(f"{store.path} holds no tablet with an English translation to learn from")
+    known = Statistics(NO_COUNTS, None)
+    for number in range(1, _ROUNDS_FROM_NOTHING + 1):  # The first has only names, numbers, lengths and anchors.
+        _round(f"Round {number}", jobs, known)
+        segmenter = Segmenter.fit(run for job in jobs for run in job.sentence_runs()) if number > 1 else None
+        known = Statistics(Counts.sum(job.counts for job in jobs), segmenter)
+    replace(known, counts=known.counts.without_rare(_RAREST_SAVED_LINK)).save(Path(out))
+
+
+def _teaches(reading: Reading) -> bool:
+    edition = reading.edition
+    return (edition.language, edition.period) == (ENGLISH, OLD_ASSYRIAN) and edition.author != Author.MACHINE
+
+
+def _set_of(job: Job) -> str:
+    if any(not reading.edition.transliteration for reading, _ in job.tasks):
+        return "fixer"
+    return "breaker" if any(reading.edition.translation for reading, _ in job.tasks) else "generator"
+
+
+def _tablet_pairs(job: Job) -> dict[int, list[Pair]]:
     """The Sentences file repeats translations that train.csv has whole; the one that pairs more words is used."""
-    pairs = {reading.key: [pair for task in tasks for pair in task.pairs()] for reading, tasks in tablet}
-    paired = {
-        reading.key: sum(len(link.words) for task in tasks for link in task.links if not link.rejection)
-        for reading, tasks in tablet
-    }
-    for anchored, _ in tablet:
-        for whole, _ in tablet:
-            if anchored.excerpts(whole):
-                lesser = min(whole.key, anchored.key, key=paired.__getitem__)
-                pairs[lesser] = [replace(pair, rejection=REPEATED) for pair in pairs[lesser]]
+    pairs: dict[int, list[Pair]] = {}
+    paired: Counter[int] = Counter()
+    for (reading, task), links in zip(job.tasks, job.links, strict=True):
+        pairs.setdefault(reading.key, []).extend(pairs_of(reading, task, links))
+        paired[reading.key] += sum(len(each.words) for each in links if not each.rejection)
+    readings = {reading.key: reading for reading, _ in job.tasks}.values()
+    for anchored in readings:
+        for whole in filter(anchored.excerpts, readings):
+            lesser = min(whole.key, anchored.key, key=paired.__getitem__)
+            pairs[lesser] = [replace(pair, rejection=REPEATED) for pair in pairs[lesser]]
     return pairs

@@ -5,6 +5,11 @@ import re
 _STOP = re.compile(r"""([.!?:;])["'”’)\]]*(?:\s+["”](?=\s))*\s+""")
 _ABBREVIATION = re.compile(r"(?:\b(?:s|d|f|w|br|cf|no|ca|lit|fem|masc|plur|pl|sing|i\.e|e\.g)|\.|\. )$")
 _SHORTEST_CLAUSE = 3
+_DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|or|my|your|his|their|our)$")
+_REMARK = re.compile(
+    r"^\W*(?:Lines? [0-9]|Starting after)|\b(?:broken|damaged|fragmentary) (?:for|to) translat|^\W*(?:not |un)translat",
+    re.IGNORECASE,
+)
 
 
 def split_translation(text: str) -> list[str]:
@@ -33,6 +38,16 @@ def _ends_clause(text: str, start: int, stop: re.Match[str]) -> bool:
         return True
     following = text[stop.end() : stop.end() + 1]
     return following != "." and not _ABBREVIATION.search(text[max(0, stop.start() - 6) : stop.start()])
+
+
+def breaks_off(translation: str) -> bool:
+    """Whether it ends on a word that can't end a sentence."""
+    return _DANGLING.search(translation[-7:]) is not None
+
+
+def is_remark(translation: str) -> bool:
+    """Whether the editor speaks of the tablet, in place of translating it."""
+    return len(translation) < 80 and _REMARK.search(translation) is not None
 
 
 def is_finished(translation: str) -> bool:

@@ -19,9 +19,10 @@ def translate(
     format: str | None,
     lines: bool,
     beams: int | None,
+    rules: str | None,
     encoding: str,
 ) -> None:
-    """Translate plain text or a table into English."""
+    """Translate plain text, ATF or a table into English."""
     from karum.formats.texts import plain_texts
     from karum.translation.files import write_drafts
 
@@ -29,16 +30,18 @@ def translate(
         raise InputError("give FILE or --text, not both")
     if model and len(model) > 1:
         raise InputError("give one --model: karum has no ensembles yet")
-    translator = karum.Translator(model[0] if model else None, beams=beams)
+    translator = karum.Translator(model[0] if model else None, beams=beams, rules=karum.load_rules(rules))
     if text is None:
         karum.translate_file(_input(file), out, translator=translator, format=format, lines=lines, encoding=encoding)
     else:
         write_drafts(plain_texts("--text", text, lines), translator, out, format)
 
 
-def normalize(file: str | None, out: str | None, side: str, profile: str, encoding: str) -> None:
+def normalize(file: str | None, out: str | None, side: str, profile: str, rules: str | None, encoding: str) -> None:
     """Rewrite each line in karum's notation."""
-    karum.normalize_file(_input(file), out, side=side, profile=profile, encoding=encoding)
+    karum.normalize_file(
+        _input(file), out, side=side, profile=profile, rules=karum.load_rules(rules), encoding=encoding
+    )
 
 
 def score(hypotheses: str, references: str, as_json: bool, encoding: str) -> None:
@@ -47,14 +50,27 @@ def score(hypotheses: str, references: str, as_json: bool, encoding: str) -> Non
     print(json.dumps(asdict(result)) if as_json else f"{result}\n{result.signature}")
 
 
-def import_(paths: list[str], corpus: str | None, encoding: str) -> None:
-    """Add tables or the Kaggle folder to the corpus."""
-    print(karum.import_files(*paths, corpus=corpus, encoding=encoding))
+def import_(paths: list[str], corpus: str | None, period: str | None, rules: str | None, encoding: str) -> None:
+    """Add tables, ATF, parallel line files or the Kaggle folder to the corpus."""
+    print(karum.import_files(*paths, corpus=corpus, encoding=encoding, period=period, rules=karum.load_rules(rules)))
 
 
-def align(corpus: str | None) -> None:
+def align(corpus: str | None, key: str | None, learn: str | None, statistics: str | None, encoding: str) -> None:
     """Cut the corpus's tablets into sentence pairs."""
-    print(karum.align(corpus))
+    if learn is not None and (key, statistics) != (None, None):
+        raise InputError("--learn goes with neither --key nor --statistics")
+    if key is not None:
+        print(karum.score_alignment(key, statistics=statistics, encoding=encoding))
+    elif learn is not None:
+        karum.learn_statistics(learn, corpus=corpus)
+        print(f"Saved the statistics in {learn}.")
+    else:
+        print(karum.align(corpus, statistics=statistics))
+
+
+def audit(corpus: str | None, out: str | None, recipe: str) -> None:
+    """Report the corpus's size, origins, repairs, conflicts and rejects."""
+    print(karum.audit(corpus, out=out, recipe=recipe))
 
 
 def export(out: str, corpus: str | None, level: str, as_written: bool, format: str | None) -> None:
@@ -62,9 +78,9 @@ def export(out: str, corpus: str | None, level: str, as_written: bool, format: s
     karum.export(out, corpus=corpus, level=level, as_written=as_written, format=format)
 
 
-def build(recipe: str, out: str, corpus: str | None) -> None:
+def build(recipe: str, out: str, corpus: str | None, holdout: list[str], encoding: str) -> None:
     """Make a dataset from the corpus."""
-    print(karum.build(recipe, out, corpus=corpus))
+    print(karum.build(recipe, out, corpus=corpus, holdout=holdout, encoding=encoding))
 
 
 def train(recipe: str, out: str, data: str | None, corpus: str | None, tests: list[str]) -> None:

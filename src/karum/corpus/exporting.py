@@ -3,18 +3,26 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from karum.corpus.store import Corpus
 from karum.corpus.tablets import REPEATED, Reading
 from karum.errors import InputError
 from karum.formats.files import StrPath, refuse_to_overwrite
 from karum.formats.writers import output_format, write_records
-from karum.notation import normalize_source, normalize_target
+from karum.notation import normalize_target
+from karum.notation.lost_words import restore_lost_words
 
 log = logging.getLogger(__name__)
 COLUMNS = ("text_id", "label", "transliteration", "translation", "language", "origin")
-# The passages of one row's transliteration, its translation, and the language.
-_Row = tuple[list[str], str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    transliteration: str
+    translation: str
+    language: str
+    place: str = ""
 
 
 def export(
@@ -39,39 +47,48 @@ def _records(store: Corpus, level: str, as_written: bool) -> Iterator[dict[str, 
     for tablet in store.tablets():
         notes["tablets have no transliteration, and were left out"] += not tablet
         for reading in tablet:
-            rows = _tablet_rows(reading, tablet) if level == "tablet" else _sentence_rows(reading, store, notes)
-            for passages, translation, language in rows:
-                source = "\n".join(passages) if as_written else " ".join(map(normalize_source, passages))
-                if not as_written:  # Line breaks stay: they are the editor's sentence breaks.
-                    translation = "\n".join(filter(None, map(normalize_target, translation.split("\n"))))
-                cells = (reading.edition.text_id, reading.label, source, translation, language, reading.origin)
+            if level == "sentence":
+                rows = [] if reading.better else list(_sentence_rows(reading, store, as_written, notes))
+            elif (reading.better and not as_written) or any(reading.excerpts(other) for other in tablet):
+                rows = []
+            else:
+                rows = [_whole_row(reading, as_written)]
+            for row in rows:
+                origin = reading.origin + f" ({row.place})" * bool(row.place)
+                cells = (reading.text_id, reading.label, row.transliteration, row.translation, row.language, origin)
                 yield dict(zip(COLUMNS, cells, strict=True))
     for note, count in (+notes).items():
         log.warning("%d %s", count, note)
 
 
-def _tablet_rows(reading: Reading, tablet: list[Reading]) -> Iterator[_Row]:
-    if not any(reading.excerpts(other) for other in tablet):
-        passages = [passage.transliteration for passage in reading.source.passages]
-        yield passages, reading.edition.translation, reading.edition.language
+def _whole_row(reading: Reading, as_written: bool) -> _Row:
+    edition = reading.edition
+    if as_written:
+        return _Row(reading.source.transliteration, edition.translation, edition.language)
+    source = reading.source.normal_source()
+    lines = restore_lost_words(source, edition.rules.target(edition.translation)).split("\n")
+    # Line breaks stay: they are the editor's sentence breaks.
+    return _Row(source, "\n".join(filter(None, map(normalize_target, lines))), edition.language)
 
 
-def _sentence_rows(reading: Reading, store: Corpus, notes: Counter[str]) -> Iterator[_Row]:
-    pairs = store.pairs(reading)
+def _sentence_rows(reading: Reading, store: Corpus, as_written: bool, notes: Counter[str]) -> Iterator[_Row]:
+    edition, pairs = reading.edition, store.pairs(reading)
     for pair in pairs:
+        source, target = (pair.transliteration, pair.translation) if as_written else (pair.source, pair.target)
         if not pair.rejection:
-            yield [pair.transliteration], pair.translation, pair.language
+            yield _Row(source, target, pair.language, pair.place)
         elif pair.rejection != REPEATED:  # What is not a pair is not shown as one.
-            if pair.transliteration:
-                yield [pair.transliteration], "", ""
-            if pair.translation:
-                yield [], pair.translation, pair.language
+            if source:
+                yield _Row(source, "", "", pair.place)
+            if target:
+                yield _Row("", target, pair.language, pair.place)
     if pairs:
         return
-    if len(reading.edition.passages) > 1 and reading.edition.transliteration:
-        yield from (([each.transliteration], each.translation, each.language) for each in reading.edition.passages)
+    if edition.transliteration and (len(edition.passages) > 1 or edition.passages[0].place):
+        for each in edition.passages:
+            source = each.transliteration if as_written else edition.normal_source(each.transliteration)
+            target = each.translation if as_written else edition.normal_target(each.translation, source)
+            yield _Row(source, target, each.language, each.place)
     else:
-        notes["tablets are not aligned, and were written whole; run `karum align` first"] += bool(
-            reading.edition.translation
-        )
-        yield from _tablet_rows(reading, [])
+        notes["tablets are not aligned, and were written whole; run `karum align` first"] += bool(edition.translation)
+        yield _whole_row(reading, as_written)

@@ -1,19 +1,24 @@
 """Add files to the corpus."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from karum.corpus.conflicts import conflicts
 from karum.corpus.languages import with_languages
 from karum.corpus.store import Corpus
+from karum.corpus.tablets import origin_of, readings
 from karum.errors import InputError
-from karum.formats.editions import NotImported, Record, read_records
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name
-from karum.formats.records import Edition, LexiconEntry
-from karum.formats.tables import TABLE_FORMATS
+from karum.formats.records import OLD_ASSYRIAN, Definition, Edition, LexiconEntry, Record
+from karum.formats.sources import read_sources
+from karum.notation.rules import NO_RULES, Rules
 
 log = logging.getLogger(__name__)
+_OLD_ASSYRIAN = re.compile(r"oa|old[ _-]?assyrian\b.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,56 +28,97 @@ class ImportReport:
     skipped_rows: int
     restored_sources: int
     tablets: int
+    new_definitions: int
+    completed_translations: int
+    conflicts: int
 
     def __str__(self) -> str:
         return (
-            f"Added {self.new_editions:,} editions and {self.new_lexicon_entries:,} lexicon entries; "
-            f"skipped {self.skipped_rows:,} rows; restored {self.restored_sources:,} cut-short sources. "
-            f"The corpus holds {self.tablets:,} tablets."
+            f"Added {self.new_editions:,} editions, {self.new_lexicon_entries:,} lexicon entries and "
+            f"{self.new_definitions:,} definitions; skipped {self.skipped_rows:,} rows; "
+            f"restored {self.restored_sources:,} cut-short or damaged sources and {self.completed_translations:,} "
+            f"translations; found {self.conflicts:,} conflicts. The corpus holds {self.tablets:,} tablets."
         )
 
 
-def import_files(*paths: StrPath, corpus: StrPath | None = None, encoding: str = DEFAULT_ENCODING) -> ImportReport:
-    """Add tables, or folders of them, to the corpus. If a file can't be read, nothing is added."""
-    files = list(_read_all(paths, encoding))
+def import_files(
+    *paths: StrPath,
+    corpus: StrPath | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    period: str | None = None,
+    rules: Rules = NO_RULES,
+) -> ImportReport:
+    """Add files, or folders of them, to the corpus. If a file can't be read, nothing is added.
+
+    `period` overrules what the files say. `rules` stay with these editions, whose text is stored as written.
+    """
+    files = list(read_sources(paths, encoding))
     if not files:
-        raise InputError(
-            "nothing to import: give CSV, TSV, xlsx or JSONL files of tablets, or a folder that holds some"
-        )
-    touched: list[str] = []
-    entries = skipped = 0
+        raise InputError("nothing to import: give tables, ATF or parallel line files, or a folder that holds some")
+    counts: Counter[str] = Counter()
     with Corpus(corpus, create=True) as store, store.transaction():
-        for path, records in files:
-            file = display_name(path) if str(path) == "-" else str(Path(path).resolve())
-            for record in records:
-                if isinstance(record, Edition):
-                    if store.add_edition(with_languages(replace(record, file=file))):
-                        touched.append(record.text_id)
-                elif isinstance(record, LexiconEntry):
-                    entries += store.add_lexicon_entry(record, file)
-                else:
-                    log.warning("%s, line %d: skipped: %s", display_name(path), record.line, record.reason)
-                    store.add_skipped(record, file)
-                    skipped += 1
-        return ImportReport(len(touched), entries, skipped, _report_repairs(store, set(touched)), len(store))
+        while files:
+            counts += _add_file(store, *files.pop(0), period, rules)
+        if counts["changes"]:
+            counts += _report_findings(store, store.settle())
+        return ImportReport(
+            counts["editions"],
+            counts["entries"],
+            counts["skipped"],
+            counts["sources"],
+            len(store),
+            counts["definitions"],
+            counts["translations"],
+            counts["conflicts"],
+        )
 
 
-def _read_all(paths: tuple[StrPath, ...], encoding: str) -> Iterator[tuple[StrPath, list[Record]]]:
-    for given in paths:
-        found: list[StrPath] = [given]
-        if Path(given).is_dir():
-            tables = (each for each in sorted(Path(given).iterdir()) if each.suffix.lower() in TABLE_FORMATS)
-            # Hidden files, and the lock files of open workbooks, hold no tablets.
-            found = [each for each in tables if not each.name.startswith((".", "~$"))]
-        for path in found:
-            try:
-                yield path, list(read_records(path, encoding))
-            except NotImported as notice:
-                log.info("%s", notice)
+def _add_file(
+    store: Corpus, path: StrPath, records: Sequence[Record], period: str | None, rules: Rules
+) -> Counter[str]:
+    file = display_name(path) if str(path) == "-" else str(Path(path).resolve())
+    counts: Counter[str] = Counter()
+    by_id: dict[str, list[Edition]] = defaultdict(list)
+    for record in records:
+        if isinstance(record, Edition):
+            edition = replace(record, file=file, period=_period(period or record.period), rules=rules)
+            by_id[record.text_id].append(with_languages(edition))
+        elif isinstance(record, LexiconEntry):
+            counts["entries"] += store.add_lexicon_entry(record, file)
+        elif isinstance(record, Definition):
+            counts["definitions"] += store.add_definition(record, file)
+        else:
+            log.warning("%s, line %d: skipped: %s", display_name(path), record.line, record.reason)
+            store.add_skipped(record, file)
+            counts["skipped"] += 1
+    for editions in by_id.values():
+        new, changed = store.add_editions(editions)
+        counts.update(editions=new, changes=changed)
+    periods = Counter(editions[0].period for editions in by_id.values())
+    if set(periods) - {OLD_ASSYRIAN}:
+        log.info(
+            "%s: texts by period: %s",
+            display_name(path),
+            ", ".join(f"{count:,} {name}" for name, count in periods.items()),
+        )
+    return counts
 
 
-def _report_repairs(store: Corpus, text_ids: set[str]) -> int:
-    restored = [each for tablet in store.tablets(text_ids) for each in tablet if each.restored]
-    for reading in restored:
-        log.info("%s: cut-short source restored from a fuller copy (%s)", reading.edition.text_id, reading.origin)
-    return len(restored)
+def _period(name: str) -> str:
+    name = " ".join(re.sub(r"[\[\]:;]", " ", name).split())  # These would break an origin.
+    return OLD_ASSYRIAN if not name or _OLD_ASSYRIAN.fullmatch(name) else name
+
+
+def _report_findings(store: Corpus, text_ids: Iterable[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for text_id, family, editions in store.editions(text_ids):
+        tablet = readings(text_id, family, editions) if len(editions) > 1 else []
+        for reading in tablet:
+            if repair := reading.repair:
+                origins = origin_of(reading.edition), origin_of(reading.better or reading.source)
+                log.info("%s: %s: %s, from %s", text_id, repair, *origins)
+                counts["translations" if reading.better else "sources"] += 1
+        for conflict in conflicts(tablet):
+            log.warning("%s", conflict)
+            counts["conflicts"] += 1
+    return counts

@@ -33,11 +33,18 @@ def _detect(text: str, default: str) -> str:
     return str(language) if probability >= _SURE else default
 
 
+def english_odds(text: str) -> float:
+    """The probability that a text is English and not German, French or Turkish; 1 if it is too short to tell."""
+    words = _COMMON_WORD.findall(text)
+    return float(dict(_identifier().rank(" ".join(words)))[ENGLISH]) if len(set(words)) >= _FEWEST_WORDS else 1.0
+
+
 def with_languages(edition: Edition) -> Edition:
     """Give each translated passage a language: the one stated, else its own, else that of the whole."""
     if not edition.translation:
         return edition
-    whole = _detect(edition.translation, ENGLISH)
+    unstated = any(passage.translation and not passage.language for passage in edition.passages)
+    whole = _detect(edition.translation, ENGLISH) if unstated else ENGLISH
     passages = []
     for passage in edition.passages:
         stated = passage.language.lower()

@@ -1,24 +1,30 @@
 """A tablet as its editions together give it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from rapidfuzz.distance import LCSseq
-from rapidfuzz.fuzz import ratio, token_set_ratio, token_sort_ratio
+from rapidfuzz.fuzz import token_set_ratio
 
-from karum.formats.records import Edition
-from karum.notation import normalize_source
-from karum.notation.numbers import quantities
+from karum.corpus.languages import ENGLISH
+from karum.corpus.repairs import SAME_TEXT, completes, continues, mends, same_text
+from karum.formats.records import OLD_ASSYRIAN, Author, Edition
+from karum.notation import GAP, normalize_target
+from karum.notation.lost_words import LOST_WORD
+from karum.notation.words import length_ratio
 
 REPEATED = "another edition has the same translation"
-_OPENING = 100  # Characters.
-_SAME_TEXT = 85  # Percent likeness at which two transliterations are copies of one text.
+UNTRANSLATED = "no translation"
+_OUTRUN = 1.25  # A translation this much longer than its source goes on beyond it.
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A sentence and its translation, as written. Words that have no counterpart stand alone, with a rejection."""
+    """A sentence and its translation, as written and (`source`, `target`) normalised.
+
+    Words that have no counterpart stand alone, with a rejection. `confidence` is the aligner's in both ends of the
+    pair, and `fit` is how well the words within them match.
+    """
 
     transliteration: str
     translation: str
@@ -26,49 +32,79 @@ class Pair:
     method: str
     confidence: float
     rejection: str = ""
+    source: str = ""
+    target: str = ""
+    fit: float | None = None
+    place: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """An edition with the best copy of its text, which may come from another edition."""
+    """An edition with the best copy of its text, which may come from another edition.
+
+    `better` is an edition that has this one's translation too, or has it whole; it is then used in this one's place.
+    """
 
     key: int
+    text_id: str
+    family: str
     label: str
     edition: Edition
     source: Edition
+    better: Edition | None = None
 
     @property
     def restored(self) -> bool:
         return self.source is not self.edition and bool(self.edition.transliteration)
 
+    @property
+    def repair(self) -> str:
+        """What was wrong with the edition and has been put right, if anything."""
+        if self.better:
+            return "" if _target(self.better) == _target(self.edition) else "translation completed"
+        if not self.restored:
+            return ""
+        cut_short = continues(self.source.normal_source(), self.edition.normal_source())
+        return "cut-short source restored" if cut_short else "damaged source restored"
+
     def excerpts(self, other: "Reading") -> bool:
         """Whether this is the Sentences file's version of a translation that `other` has with its own source."""
         ours, theirs = self.edition, other.edition
         same_kind = (ours.language, ours.author) == (theirs.language, theirs.author)
-        return same_kind and bool(theirs.transliteration) and not ours.transliteration
+        return (
+            same_kind and not ours.transliteration and bool(theirs.transliteration) and theirs.text_id == ours.text_id
+        )
 
     @property
     def origin(self) -> str:
         editions = [self.edition] if self.source is self.edition else [self.edition, self.source]
-        return "; ".join(f"{PurePath(edition.file).name}:{edition.passages[0].line}" for edition in editions)
+        return "; ".join(map(origin_of, editions))
 
 
-def readings(editions: Mapping[int, Edition]) -> list[Reading]:
-    """The readings of one tablet: each translated edition, and each other text that these do not already hold."""
+def origin_of(edition: Edition) -> str:
+    """The file and line. Text that is not a scholar's, or not Old Assyrian, says so wherever it goes."""
+    return (
+        f"{PurePath(edition.file).name}:{edition.passages[0].line}"
+        + f" [author {edition.author}]" * (edition.author != Author.SCHOLAR)
+        + f" [period {edition.period}]" * (edition.period != OLD_ASSYRIAN)
+    )
+
+
+def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list[Reading]:
+    """Each translated edition of one tablet, people's English first; then each other text that these do not hold."""
     label = next((edition.label for edition in editions.values() if edition.label), "")
     copies = [edition for edition in editions.values() if edition.transliteration]
     # An edition of the text alone is preferred: it is not cut to fit a translation.
     copies.sort(key=lambda edition: (bool(edition.translation), -len(edition.transliteration)))
-    found = [
-        Reading(key, edition.label or label, edition, _fullest_copy(edition, copies))
-        for key, edition in editions.items()
-        if edition.translation and copies
-    ]
-    for key, edition in editions.items():
-        if edition.transliteration and not edition.translation:
-            held = any(each.source is edition or _holds(each.source, edition) for each in found)
-            if not held:
-                found.append(Reading(key, edition.label or label, edition, edition))
+    found: list[Reading] = []
+    for key, edition in sorted(editions.items(), key=lambda item: _preference(item[1])) if copies else ():
+        if edition.translation or not (edition in copies and _is_held(edition, found)):
+            found.append(Reading(key, text_id, family, edition.label or label, edition, _best_copy(edition, copies)))
+    found = [each for each in found if each.edition.translation or each.edition.transliteration]
+    for index in reversed(range(len(found))):
+        rivals = (other.edition for other in found if other is not found[index] and not other.better)
+        better = next((rival for rival in rivals if _supplants(rival, found[index].edition)), None)
+        found[index] = replace(found[index], better=better) if better else found[index]
     return found
 
 
@@ -77,45 +113,54 @@ def revises(new: Edition, old: Edition) -> bool:
     if old.translation and not new.translation:
         return False
     sides = (old.transliteration, new.transliteration), (old.translation, new.translation)
-    return any(first and second and token_set_ratio(first, second) >= _SAME_TEXT for first, second in sides)
+    return any(first and second and token_set_ratio(first, second) >= SAME_TEXT for first, second in sides)
 
 
-def _same_text(part: str, whole: str) -> bool:
-    return ratio(part, whole, score_cutoff=_SAME_TEXT) > 0
+def _preference(edition: Edition) -> tuple[bool, bool, bool]:
+    return not edition.translation, edition.author == Author.MACHINE, edition.language != ENGLISH
 
 
-def _keeps_numbers(part: str, whole: str) -> bool:
-    """Whether `whole` has the numbers of `part`, in order. Copies of a long text may differ in one of five."""
-    numbers = quantities(part.rpartition(" ")[0])  # The last word may have been cut in two.
-    return LCSseq.similarity(numbers, quantities(whole)) >= len(numbers) - len(numbers) // 5
+def _is_held(bare: Edition, found: Sequence[Reading]) -> bool:
+    """Whether a reading has this text already, with no less of it."""
+    if any(each.source is bare for each in found):
+        return True
+    ours = bare.normal_source() if found else ""
+    theirs = (each.source.normal_source() for each in found)
+    return any(same_text(ours, text) and len(ours) < 1.2 * len(text) for text in theirs)
 
 
-def _holds(translated: Edition, bare: Edition) -> bool:
-    whole, part = normalize_source(translated.transliteration), normalize_source(bare.transliteration)
-    return token_sort_ratio(part, whole) >= _SAME_TEXT and _keeps_numbers(part, whole)
-
-
-def _fullest_copy(edition: Edition, copies: Sequence[Edition]) -> Edition:
-    if not edition.transliteration:
-        return copies[0]
-    if len(edition.passages) > 1 or len(copies) == 1:
+def _best_copy(edition: Edition, copies: Sequence[Edition]) -> Edition:
+    if not edition.transliteration:  # Its anchors count the words of its own catalogue's text.
+        return next((copy for copy in copies if copy.text_id == edition.text_id), copies[0])
+    rivals = [copy for copy in copies if copy.transliteration != edition.transliteration]
+    if len(edition.passages) > 1 or not rivals:
         return edition
-    own = normalize_source(edition.transliteration)
-    for copy in copies:
-        if copy is not edition and _continues(normalize_source(copy.transliteration), own):
+    own = edition.normal_source()
+    # Where the translator had the same gaps, words put into them would have no English.
+    fillable = GAP in own and _target(edition).count(GAP) < own.count(GAP)
+    outrun = length_ratio(own, edition.translation) > _OUTRUN
+    for copy in sorted(rivals, key=lambda copy: copy.text_id != edition.text_id):
+        text = copy.normal_source()
+        # Another editor's longer text may only have the envelope too, so there must be a sign of a cut.
+        cut = copy.text_id == edition.text_id or outrun or text.startswith(own)
+        if (cut and continues(text, own)) or (fillable and mends(text, own)):
             return copy
     return edition
 
 
-def _continues(whole: str, start: str) -> bool:
-    """Whether `start` is `whole` cut short, allowing for small differences between copies."""
-    if len(whole) <= len(start):
+def _target(edition: Edition) -> str:
+    """The normalised translation, in which a lost word counts as a gap."""
+    return normalize_target(LOST_WORD.sub(rf"{GAP}\g<0>", edition.rules.target(edition.translation)))
+
+
+def _supplants(rival: Edition, edition: Edition) -> bool:
+    if not all(each.translation and each.transliteration for each in (rival, edition)):
         return False
-    if whole.startswith(start):
-        return True
-    if not (_same_text(start[:_OPENING], whole[: min(len(start), _OPENING)]) and _keeps_numbers(start, whole)):
+    if rival.language != edition.language or (rival.author == Author.MACHINE) != (edition.author == Author.MACHINE):
         return False
-    if _same_text(start, whole[: len(start)]) and ratio(start[-20:], whole[-20:]) < 70:
-        return True
-    # Some copies also skip lines on the way.
-    return len(whole) > 1.2 * len(start) and LCSseq.similarity(start.split(), whole.split()) > 0.6 * len(start.split())
+    ours, theirs = edition.normal_source(), rival.normal_source()
+    if not same_text(ours, theirs) or continues(ours, theirs):
+        return False
+    if _target(rival) == _target(edition):  # Of two such, the one that gives the sentence breaks says more.
+        return rival.translation.count("\n") >= edition.translation.count("\n")
+    return completes(_target(rival), _target(edition))

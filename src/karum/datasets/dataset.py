@@ -2,32 +2,42 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from karum.datasets.quality import Quality
 from karum.errors import InputError
 from karum.formats.files import new_folder, read_text, split_lines
-from karum.formats.writers import write_json_lines
 from karum.notation import NORMALIZER_VERSION
 
-DATASET_FORMAT = 1
+DATASET_FORMAT = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A normalised pair. Neighbours with the same `run` follow each other on the tablet, and may be joined."""
+    """A normalised pair. Neighbours with the same `run` follow each other on the tablet, and may be joined.
+
+    `fold` and `stages` count from 1. Fold 0 is for families that have no reference, and are never held out.
+    """
 
     text_id: str
     run: int
     transliteration: str
     translation: str
     origin: str
-    rejection: str = ""
+    rejection: str
+    kind: str
+    family: str
+    fold: int
+    weight: float
+    stages: tuple[int, ...]
+    quality: Quality | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,52 +52,61 @@ class Dataset:
     heldout: Sequence[Example]
     names: Sequence[Name]
     rejected: Sequence[Example]
+    chunks: Sequence[Example]
+    untranslated: Sequence[Example]
+    stage_shares: Sequence[float]  # Of the steps, for each stage but the last.
 
     def summary(self) -> dict[str, str | int]:
-        """Sizes, and a signature that is equal for datasets that train the same model."""
-        content = [
-            [[(each.transliteration, each.translation) for each in run] for run in runs_of(part)]
-            for part in (self.train, self.heldout)
-        ]
-        names = [(name.spelling, name.reading) for name in self.names]
+        """Sizes, and a signature of all that training and scoring read."""
+        facts = attrgetter("transliteration", "translation", "weight", "stages", "fold")
+        digest = hashlib.sha256(
+            json.dumps([self.stage_shares, [(each.spelling, each.reading) for each in self.names]]).encode()
+        )
+        for part in (self.train, self.heldout, self.chunks):
+            digest.update(json.dumps([list(map(facts, run)) for run in runs_of(part)]).encode())
         return {
-            "signature": hashlib.sha256(json.dumps([content, names]).encode()).hexdigest()[:16],
+            "signature": digest.hexdigest()[:16],
             "tablets": len({each.text_id for each in self.train}),
             "pairs": len(self.train),
+            "chunks": len(self.chunks),
             "heldout_pairs": len(self.heldout),
             "names": len(self.names),
         }
 
     def __str__(self) -> str:
         return (
-            "Dataset {signature}: {pairs:,} pairs from {tablets:,} tablets, {heldout_pairs:,} pairs held out, "
-            "{names:,} names."
+            "Dataset {signature}: {pairs:,} pairs from {tablets:,} tablets, {chunks:,} chunks, "
+            "{heldout_pairs:,} pairs held out, {names:,} names."
         ).format_map(self.summary())
 
     def save(self, folder: Path) -> None:
         with new_folder(folder) as draft:
-            for part, records in asdict(self).items():
-                with (draft / f"{part}.jsonl").open("w", encoding="utf-8", newline="") as stream:
-                    write_json_lines(stream, records)
-            manifest = {"format": DATASET_FORMAT, "normalizer": NORMALIZER_VERSION, **self.summary()}
+            for part, adapter in _PARTS.items():
+                with (draft / f"{part}.jsonl").open("wb") as stream:
+                    stream.writelines(adapter.dump_json(record) + b"\n" for record in getattr(self, part))
+            versions = {"format": DATASET_FORMAT, "normalizer": NORMALIZER_VERSION}
+            manifest = {**versions, **self.summary(), "stage_shares": self.stage_shares}
             (draft / "dataset.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        def records(part: str) -> Iterator[dict[str, object]]:
-            return map(json.loads, split_lines(read_text(folder / f"{part}.jsonl")))
-
-        def examples(part: str) -> list[Example]:
-            return TypeAdapter(list[Example]).validate_python(records(part))
-
         try:
             manifest = json.loads(read_text(folder / "dataset.json"))
             if (manifest["format"], manifest["normalizer"]) != (DATASET_FORMAT, NORMALIZER_VERSION):
                 raise InputError(f"{folder} was built by another version of karum. Build it again.")
-            names = TypeAdapter(list[Name]).validate_python(records("names"))
-            return cls(examples("train"), examples("heldout"), names, examples("rejected"))
+            parts = {
+                part: list(map(adapter.validate_json, split_lines(read_text(folder / f"{part}.jsonl"))))
+                for part, adapter in _PARTS.items()
+            }
+            return cls(**parts, stage_shares=manifest["stage_shares"])
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder} is not a dataset from `karum build`, or is damaged: {error}") from None
+
+
+_PARTS: dict[str, TypeAdapter[Any]] = {
+    **dict.fromkeys(["train", "heldout", "rejected", "chunks", "untranslated"], TypeAdapter(Example)),
+    "names": TypeAdapter(Name),
+}
 
 
 def runs_of(examples: Sequence[Example]) -> list[list[Example]]:

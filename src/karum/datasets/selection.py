@@ -1,92 +1,107 @@
-"""Choose a dataset's pairs and names from a corpus."""
+"""Make a dataset from a corpus's candidates, with no leak between its parts."""
 
-import hashlib
-import re
-from collections.abc import Iterable, Iterator
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from pydantic import Field
-
-from karum.corpus.languages import ENGLISH
+from karum.corpus.overlap import sketch
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import REPEATED, Pair, Reading
-from karum.datasets.dataset import Dataset, Example, Name
+from karum.corpus.tablets import UNTRANSLATED
+from karum.datasets.candidates import Tablet, candidates
+from karum.datasets.chunks import chunks
+from karum.datasets.dataset import Dataset, Example
+from karum.datasets.holdout import TestTexts, overlapping_examples, overlapping_families
+from karum.datasets.names import names_in
+from karum.datasets.origins import MACHINE, OTHER_PERIODS, VERSIONS
+from karum.datasets.settings import DatasetSettings
+from karum.datasets.splits import assign_folds, is_drawn
 from karum.errors import InputError
-from karum.formats.records import Author, LexiconEntry
-from karum.notation import GAP, normalize_source, normalize_target
-from karum.notation.model_input import model_input
-from karum.notation.names import name_likeness
-from karum.notation.screening import foreign_excess
-from karum.notation.words import length_ratio
-from karum.settings import Settings
+from karum.notation.labels import volume_named
 
-_CAPITALISED_SIGN = re.compile(r"^(?!É)[^\W\d](?=[-a-zšṣṭḫàáèéìíùú])")
-_PLAIN_NAME = re.compile(r"[^\W\d][^\W\d_]*(?:[-'ʾ][^\W\d_]+)*")
-_FAITHFUL_READING = 0.7
+log = logging.getLogger(__name__)
+_OVERLAPS_TEST = "it overlaps a test file"
+_NO_REFERENCE = "its tablet is held out, and it can't be a reference"
+_NEVER_REFERENCES = (MACHINE, VERSIONS, OTHER_PERIODS)
 
 
-class DatasetSettings(Settings):
-    heldout_share: float = Field(ge=0, lt=1)
-    min_confidence: float = Field(ge=0, le=1)
-    max_words: int = Field(ge=1)
+@dataclass
+class _Survey:
+    """What the split needs to know of all tablets, once their texts have been let go."""
+
+    examples: list[Example] = field(default_factory=list)
+    volumes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    named_by_tests: set[str] = field(default_factory=set)
+    sketches: list[tuple[str, str]] = field(default_factory=list)
+
+    def add(self, tablet: Tablet, settings: DatasetSettings, tests: TestTexts | None) -> None:
+        self.examples += tablet.examples
+        names = tablet.names() if tests or settings.heldout_volumes else set()
+        for title in settings.heldout_volumes:
+            if (volume := volume_named(title)) and any(name.is_in(volume) for name in names):
+                self.volumes[title].add(tablet.family)
+        if tests:
+            if tests.ids & {each.text_id for each in tablet.editions} or tests.names & {each.family for each in names}:
+                self.named_by_tests.add(tablet.family)
+            by_origin: dict[str, list[str]] = defaultdict(list)
+            for example in tablet.examples:
+                by_origin[example.origin.partition(" (")[0]].append(example.transliteration)
+            self.sketches += [(tablet.family, sketch(" ".join(parts))) for parts in by_origin.values()]
 
 
-def select_dataset(corpus: Corpus, settings: DatasetSettings) -> Dataset:
-    train: list[Example] = []
-    heldout: list[Example] = []
-    rejected: list[Example] = []
-    run = 0
-    for tablet in corpus.tablets():
-        seen: set[str] = set()
-        for reading in tablet:
-            repeated = len(tablet) > 1 and _repeats(reading, seen)
-            run += 1
-            text_id = reading.edition.text_id
-            for pair in corpus.pairs(reading):
-                source, target = normalize_source(pair.transliteration), normalize_target(pair.translation)
-                rejection = REPEATED if repeated else _rejection(reading, pair, source, target, settings)
-                part = rejected if rejection else heldout if _is_held_out(text_id, settings) else train
-                part.append(Example(text_id, run, source, target, reading.origin, rejection))
-                run += bool(rejection)
-    if not train and not heldout:
-        raise InputError(f"{corpus.path} holds no usable English sentence pair. Import translated tablets first.")
-    if not train:  # Too few tablets to spare any.
-        train, heldout = heldout, []
-    return Dataset(train, heldout, list(dict.fromkeys(_names(corpus.lexicon()))), rejected)
+def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts | None = None) -> Dataset:
+    survey = _Survey()
+    for tablet in candidates(corpus, settings):
+        survey.add(tablet, settings, tests)
+    examples = _without_tests(survey, tests) if tests else survey.examples
+    accepted = [each for each in examples if not each.rejection]
+    if not accepted:
+        raise InputError(f"{corpus.path} holds no English sentence pair that the recipe takes. `karum audit` says why.")
+    folds = assign_folds(
+        Counter(each.family for each in accepted if each.kind not in _NEVER_REFERENCES), settings.folds
+    )
+    held = _held_families(settings, survey, folds)
+
+    train, heldout, untranslated, rejected = (list[Example]() for _ in range(4))
+    for example in examples:
+        if example.family in folds:
+            example = replace(example, fold=folds[example.family])
+        if example.family in held and (
+            example.rejection == UNTRANSLATED or (not example.rejection and example.kind in _NEVER_REFERENCES)
+        ):
+            rejected.append(replace(example, rejection=_NO_REFERENCE))
+        elif example.rejection == UNTRANSLATED:
+            untranslated += [replace(example, rejection="")] * bool(example.stages and example.transliteration)
+        else:
+            (rejected if example.rejection else heldout if example.family in held else train).append(example)
+    shares = [stage.share for stage in settings.stages]
+    if empty := set(range(1, len(shares) + 2)) - {stage for each in train for stage in each.stages}:
+        raise InputError(
+            f"no pair is left for stage {min(empty)} to train on; see the recipe's origins and what it holds out"
+        )
+    joined = list(chunks(train, settings.chunk_bytes))
+    return Dataset(train, heldout, names_in(corpus.lexicon()), rejected, joined, untranslated, shares)
 
 
-def _repeats(reading: Reading, seen: set[str]) -> bool:
-    """Whether an earlier table gave the tablet this translation, as when an export is imported again."""
-    translation = normalize_target(reading.edition.translation) if reading.edition.transliteration else ""
-    repeated = bool(translation) and translation in seen
-    seen.add(translation)
-    return repeated
+def _without_tests(survey: _Survey, tests: TestTexts) -> Sequence[Example]:
+    """Test text is left out of the rejects too, so that nothing in the dataset's folder holds it."""
+    families = survey.named_by_tests | overlapping_families(tests, survey.sketches)
+    alone = overlapping_examples(tests, survey.examples)
+    examples, breaks, lost = [], 0, 0
+    for index, example in enumerate(survey.examples):
+        if example.family in families or index in alone:
+            breaks, lost = breaks + 1, lost + (not example.rejection)
+            example = replace(example, transliteration="", translation="", rejection=_OVERLAPS_TEST, quality=None)
+        examples.append(replace(example, run=example.run + breaks))
+    log.info("Kept out %d pairs that overlap a test file; %d tablets or families went whole.", lost, len(families))
+    return examples
 
 
-def _rejection(reading: Reading, pair: Pair, source: str, target: str, settings: DatasetSettings) -> str:
-    faults = {
-        "machine translation": reading.edition.author == Author.MACHINE,
-        "not English": pair.language != ENGLISH,
-        "one side is empty": not (source and target),
-        "not a transliteration": foreign_excess(model_input(source)) > 0,
-        # The aligner takes rows that are sentences already on trust.
-        "the lengths differ too much": pair.method == "given" and not 0.5 < length_ratio(source, target) < 2.5,
-        "doubtful boundaries": pair.confidence < settings.min_confidence,
-        "too long": max(len(source.split()), len(target.split()) / 2) > settings.max_words,
-    }
-    return pair.rejection or next((fault for fault, found in faults.items() if found), "")
-
-
-def _is_held_out(text_id: str, settings: DatasetSettings) -> bool:
-    """By a hash of its id, so that a tablet stays on its side as the corpus grows."""
-    return int.from_bytes(hashlib.sha256(text_id.encode()).digest()[:4]) < settings.heldout_share * 2**32
-
-
-def _names(lexicon: Iterable[LexiconEntry]) -> Iterator[Name]:
-    for entry in lexicon:
-        if entry.kind in ("PN", "GN"):
-            spelling = normalize_source(_CAPITALISED_SIGN.sub(lambda match: match[0].lower(), entry.spelling))
-            reading = normalize_target(entry.reading)
-            whole = " " not in spelling and GAP not in spelling and not reading.endswith("-ma")
-            plain = whole and reading[:1].isupper() and _PLAIN_NAME.fullmatch(reading)
-            if plain and name_likeness([reading], [spelling])[0, 0] >= _FAITHFUL_READING:
-                yield Name(spelling, reading)
+def _held_families(settings: DatasetSettings, survey: _Survey, folds: dict[str, int]) -> set[str]:
+    if missing := next((title for title in settings.heldout_volumes if title not in survey.volumes), None):
+        raise InputError(f"dataset.heldout_volumes: no tablet of the corpus is labelled as in '{missing}'")
+    if settings.heldout_fold > len(folds):
+        raise InputError(f"dataset.heldout_fold: there are only {len(folds)} families of tablets to make folds of")
+    chosen = {family for family, fold in folds.items() if fold == settings.heldout_fold}.union(*survey.volumes.values())
+    drawn = {family for family in folds if is_drawn(family, settings.heldout_share)}
+    return chosen or (drawn if len(drawn) < len(folds) else set())  # There may be too few tablets to spare any.

@@ -1,1 +1,1 @@
-"""Readers and writers: plain text, tables and the Kaggle files."""
+"""Readers and writers: plain text, ATF, tables, parallel lines and the Kaggle files."""

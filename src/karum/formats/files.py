@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from karum.errors import InputError
 
@@ -38,6 +38,15 @@ def read_text(path: StrPath, encoding: str = DEFAULT_ENCODING) -> str:
     if "\0" in text:
         raise InputError(f"{display_name(path)} is not text: it holds NUL characters. {advice}")
     return text
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    import tomllib  # Most commands never need it.
+
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def split_lines(text: str) -> list[str]:

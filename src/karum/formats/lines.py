@@ -12,6 +12,7 @@ from karum.formats.files import (
 )
 from karum.notation import Profile, Side, normalize
 from karum.notation.limits import refusal
+from karum.notation.rules import NO_RULES, Rules
 
 
 def normalize_file(
@@ -20,6 +21,7 @@ def normalize_file(
     *,
     side: Side | str = Side.SOURCE,
     profile: Profile | str = Profile.COMPETITION,
+    rules: Rules = NO_RULES,
     encoding: str = DEFAULT_ENCODING,
 ) -> None:
     """Write one line for each line of `path` (`-` is stdin), to `out` or stdout."""
@@ -29,4 +31,4 @@ def normalize_file(
         if fault := refusal(line):
             raise InputError(f"{display_name(path)}, line {number}: {fault}")
     with open_output(out) as stream:
-        stream.writelines(normalize(line, side, profile) + "\n" for line in lines)
+        stream.writelines(normalize(line, side, profile, rules) + "\n" for line in lines)

@@ -1,7 +1,14 @@
 """What readers give: texts as their editors wrote them, with their origins."""
 
+import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
+
+from karum.notation import Rules, normalize_source, normalize_target
+from karum.notation.lost_words import restore_lost_words
+from karum.notation.rules import NO_RULES
+
+OLD_ASSYRIAN = "Old Assyrian"
 
 
 class Author(StrEnum):
@@ -21,17 +28,21 @@ class Passage:
     # A sentence with no transliteration of its own may name its first word, and that word's number (from 1).
     anchor_word: str = ""
     anchor_number: int = 0
+    place: str = ""  # The side and line numbers, where the file gives them.
 
 
 @dataclass(frozen=True, slots=True)
 class Edition:
-    """What one file says of one tablet."""
+    """What one file says of one tablet. A reader leaves `period` empty if the file does not state it."""
 
     text_id: str
     label: str
     file: str
     passages: tuple[Passage, ...]
     author: Author = Author.SCHOLAR
+    period: str = ""
+    aliases: tuple[str, ...] = ()
+    rules: Rules = NO_RULES
 
     @property
     def transliteration(self) -> str:
@@ -47,6 +58,16 @@ class Edition:
         languages = [passage.language for passage in self.passages if passage.translation]
         return max(languages, key=languages.count, default="")
 
+    def normal_source(self, text: str | None = None) -> str:
+        """This edition's transliteration, or a part of it, normalised with its own rules."""
+        if text is None:
+            return " ".join(filter(None, (self.normal_source(each.transliteration) for each in self.passages)))
+        return normalize_source(self.rules.source(text))
+
+    def normal_target(self, text: str, source: str = "") -> str:
+        """A part of its translation, normalised, with any lost word that `source` shows."""
+        return normalize_target(restore_lost_words(source, self.rules.target(text)))
+
 
 @dataclass(frozen=True, slots=True)
 class LexiconEntry:
@@ -59,9 +80,26 @@ class LexiconEntry:
 
 
 @dataclass(frozen=True, slots=True)
+class Definition:
+    """`lexeme` ends in its homonym's number, as in `kaspu I`."""
+
+    lexeme: str
+    definition: str
+    derived_from: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Skipped:
     """A row that could not be used, kept with the reason."""
 
     line: int
     reason: str
     content: str
+
+
+Record = Edition | LexiconEntry | Definition | Skipped
+
+
+def id_from_text(text: str) -> str:
+    """A name for a text that has none, which a second import finds again."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

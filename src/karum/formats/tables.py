@@ -67,6 +67,8 @@ def read_table_or_text(path: StrPath, wanted: Sequence[str], encoding: str = DEF
         text = read_text(path, encoding)
         if declared == "jsonl" or (declared is None and text.lstrip().startswith('{"')):
             table = _json_lines(name, text, wanted)
+        elif Path(path).suffix.lower() == ".atf":
+            table = None
         else:
             table = _delimited(name, text, wanted, declared)
         if table is None and declared is None:

@@ -17,7 +17,7 @@ Record = Mapping[str, object]
 def output_format(asked: str | None, out: StrPath | None, default: str, allowed: Sequence[str]) -> str:
     """The format asked for, else that of `out`'s extension, else the default."""
     to_stdout = out is None or str(out) == "-"
-    by_extension = {**TABLE_FORMATS, ".txt": "text"}.get(Path(out or "").suffix.lower())
+    by_extension = {**TABLE_FORMATS, ".txt": "text", ".atf": "atf"}.get(Path(out or "").suffix.lower())
     format = asked or by_extension or ("csv" if default == "xlsx" else default)
     if format not in allowed:
         raise InputError(f"cannot write the format '{format}'; choose one of {', '.join(allowed)}")

@@ -28,8 +28,9 @@ _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
 _TYPESET_FRACTION = re.compile(
     f"[{SUPERSCRIPT_DIGITS}]{{1,2}}[/⁄][0-9{SUPERSCRIPT_DIGITS}{SUBSCRIPT_DIGITS}]{{1,2}}|[⅐-⅒⅕-⅘⅛-⅞]"
 )
-_GAP_TAG = re.compile(r"<(?:big[_ ])?gap>|\.(?: ?\.){2,}", re.IGNORECASE)
-_GAP_RUN = re.compile(f"{GAP_MARK}(?:[ -]*{GAP_MARK})+")
+# The dot of `5. ...` is the line number's.
+_GAP_TAG = re.compile(r"<(?i:(?:big[_ ])?gap)>|\.(?<![0-9']\.)(?: ?\.){2,}|\.\.\.+")
+_GAP_RUN = re.compile(f"{GAP_MARK}(?:[ +-]*{GAP_MARK})+")
 _DAMAGE_NOTE = re.compile(
     r"\b(?:broken|breaks?|missing|lost|destroyed|damaged|illegible|effaced|lacuna|traces|gap"
     r"|abgebrochen|zerstört|lücke|kırık|cassé|lacune)\b",

@@ -12,14 +12,16 @@ _SIDE = (
 _UNIT = r"(?:ma-na|me-at|li-im|G[ÍI]N|GÚ|ŠE|TÚG)"
 _IN_PARENTHESES = rf"\([0-9]{{1,3}}'*\)(?! {_UNIT})"  # Before a unit it is a number that the editor supplied.
 _LINE_NUMBER = rf"[0-9]{{1,3}}[a-c]?(?:'*[.)]|'+:?|:)|{_IN_PARENTHESES}"
+_ATF_NUMBER = r"(?:[A-Za-z]\+?)?[0-9]{1,4}'*[a-z]?'*(?:-[0-9]{1,4}'*[a-z]?|\.[a-z][0-9]?)?\."
 _LABELS = re.compile(
-    rf"^(?:\s*(?:(?:{_SIDE})[.:]?(?=[\s0-9]|$)|(?:{_LINE_NUMBER})(?=\s|$)|[0-9]{{1,3}}'*\.(?=[a-zš\[])))+"
+    rf"^(?:\s*(?:(?:{_SIDE})[.:]?(?=[\s0-9]|$)|(?:{_ATF_NUMBER}|{_LINE_NUMBER})(?=\s|$)|[0-9]{{1,3}}'*\.(?=[a-zš\[])))+"
 )
 _RUNNING_LABEL = re.compile(
     rf"(?<!\S)(?:[0-9]{{1,3}}'*\.(?= \S)|[0-9]{{1,3}}'+(?!\S)|{_IN_PARENTHESES}|(?i:obv|rev|lo\.e|[ul]\.e)\.(?!\S))"
     rf"|[{SUPERSCRIPT_DIGITS}]+"
 )
 _RAISED_INDEX = re.compile(rf"(?<=[A-Za-zšŠ])[{SUPERSCRIPT_DIGITS}]{{1,2}}(?=[-.]\w)")
+_LAST_UNDERSCORE = re.compile(r"(?<![^\s_])[^\s_]*_[^\s_]*(?=[^_]*$)")
 _BARE_NUMBER = re.compile(r"([0-9]{1,3})\s+(\S+)")
 _UNCOUNTABLE = re.compile(r"a-na|i-na|um-ma|šu-ma|ki-ma|iš-t[ùí]|i-ṣé-er|[uùú]|l[aá]|\S+-ma|IGI|KIŠIB|[0-9][0-9./]*")
 
@@ -37,8 +39,10 @@ def strip_apparatus(text: str) -> str:
 def _strip_line(line: str) -> str:
     if line.startswith("$"):
         return GAP_MARK if tells_of_damage(line) else ""
-    if line.startswith(("@", "&P", "&X", "#", ">>")):
+    if line.startswith(("@", "&P", "&X", "#", ">>", "//", "==", "=:")):
         return ""
+    if line.count("_") % 2:  # Left open, it would turn the next lines inside out.
+        line = _LAST_UNDERSCORE.sub(lambda match: f"_{match[0].replace('_', '')}_", line)
     return _LABELS.sub("", line).strip()
 
 

@@ -5,7 +5,7 @@ import re
 from karum.notation.numbers import fold_compounds
 
 # Some editors capitalise names, or set logograms in lower case; the training data does neither.
-_CAPITALISED_SIGN = re.compile(r"(?<![^ }-])(?:[A-ZŠṢṬÀ-Ú][a-zšṣṭà-ú]+|[AEIUÁÌÍÚ](?=-[a-zšṣṭà-ú]))")
+_CAPITALISED_SIGN = re.compile(r"(?<![^ }-])(?:[A-ZŠṢṬÀ-Ú][a-zšṣṭà-ú]+|[AEIUÀÁÈÌÍÙÚ](?=-[a-zšṣṭà-ú]))")
 _LOWER_CASE_LOGOGRAM = re.compile(
     r"(?<![^ }-])(?:(?:puzur4?|púzur|ištar|dingir|utu|sipa|lugal)\b|[a-zšà-ú]+[0-9]*(?:\.[a-zšà-ú0-9]+)+(?![^ -]))"
     r"|(?<!\S)(?:dumu|igi|kišib|gín|túg|urudu|anše|sig5)(?!\S)"

@@ -1,13 +1,14 @@
 """Match a name's cuneiform spelling with its spelling in a translation, by sound."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
-from rapidfuzz.process import cdist
+from rapidfuzz.process import cdist, cpdist
 
 from karum.notation.characters import GAP, strip_accents
 
@@ -46,9 +47,21 @@ def sound(word: str) -> str:
 
 def name_likeness(names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:
     """From 0 to 1 for each translated name and each source word: the mean likeness of sounds and of consonants."""
-    name_sounds = [sound(name) for name in names]
-    word_sounds = [sound(word.removesuffix("-ma")) or "?" for word in words]
-    consonants = [[_VOWELS.sub("", each) for each in sounds] for sounds in (name_sounds, word_sounds)]
-    by_sound = cdist(name_sounds, word_sounds, scorer=Indel.normalized_similarity)
-    by_consonants = cdist(consonants[0], consonants[1], scorer=Indel.normalized_similarity)
+    return _likeness(cdist, names, words)
+
+
+def likeness_of_each(names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:
+    """The same, for each name with the word at its own place."""
+    return _likeness(cpdist, names, words)
+
+
+def _likeness(compare: Callable[..., Any], names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:
+    sounds = [sound(name) for name in names], [sound(word.removesuffix("-ma")) or "?" for word in words]
+    consonants = (list(map(_consonants, each)) for each in sounds)
+    by_sound, by_consonants = (compare(*sides, scorer=Indel.normalized_similarity) for sides in (sounds, consonants))
     return np.asarray((by_sound + by_consonants) / 2, dtype=np.float32)
+
+
+@lru_cache(maxsize=1 << 17)
+def _consonants(sounds: str) -> str:
+    return _VOWELS.sub("", sounds)

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 FRACTIONS = {
     "½": Fraction(1, 2),
@@ -13,11 +14,12 @@ FRACTIONS = {
     "⅚": Fraction(5, 6),
 }
 GLYPHS = "".join(FRACTIONS)
+MINUS = (" LÁ ", " less ", " minus ")
 _GLYPH_OF = {value: glyph for glyph, value in FRACTIONS.items()}
 
 _DECIMAL = re.compile(r"(?<![\w.,/])([0-9]{1,9})(?:\.([0-9]{1,20})|,([0-9]{1,2}|[0-9]{4,20}))(?![0-9/]|[.,][0-9])")
 _SLASHED = re.compile(r"(?<![\w/])(?<![0-9][.,])([1-9][0-9]?) ?/ ?([1-9][0-9]?)(?![0-9/]|[.,][0-9])")
-_GLUED_GLYPH = re.compile(f"(?<=[0-9])\\+?(?=[{GLYPHS}])|(?<=[{GLYPHS}])(?=\\w)")
+_GLUED_GLYPH = re.compile(f"([0-9])\\+?(?=[{GLYPHS}])|([{GLYPHS}])(?=\\w)")
 _CDLI_UNITS = {"disz": 1, "diš": 1, "asz": 1, "aš": 1, "u": 10, "gesz2": 60, "geš2": 60, "gesz'u": 600, "szar2": 3600}
 _CDLI_NUMERAL = re.compile(
     rf"(?<![^\W_])(?<!/)([0-9]{{1,3}})(/[0-9])?\(((?i:{'|'.join(_CDLI_UNITS)}))(?:@[a-z])?\)",
@@ -34,18 +36,21 @@ NUMBER = re.compile(f"(?<![\\w/])(?<![0-9]\\.)(?:{_WHOLE_OR_MIXED})(?![0-9])")
 def unify_fractions(text: str) -> str:
     """Write `2.5`, `2 1/2` and `2½` as `2 ½`. A fraction with no glyph stays as it is."""
     text = _DECIMAL.sub(_decimal_to_glyph, text)
-    text = _SLASHED.sub(_slashed_to_glyph, text)
-    return _GLUED_GLYPH.sub(" ", text)
+    if "/" in text:
+        text = _SLASHED.sub(_slashed_to_glyph, text)
+    return _GLUED_GLYPH.sub(r"\1\2 ", text)
 
 
 def _decimal_to_glyph(match: re.Match[str]) -> str:
-    whole, digits = int(match[1]), match[2] or match[3]
+    whole, glyph = int(match[1]), _glyph_of_decimals(match[2] or match[3])
+    return match[0] if not glyph else f"{whole} {glyph}" if whole else glyph
+
+
+@lru_cache(maxsize=1024)
+def _glyph_of_decimals(digits: str) -> str:
     # 0.333 is a third, cut or rounded; 0.3 is not.
     tolerance = Fraction(1, 10 ** min(len(digits), 4)) if len(digits) >= 3 else Fraction(1, 10**9)
-    for glyph, value in FRACTIONS.items():
-        if abs(Fraction(f"0.{digits}") - value) < tolerance:
-            return f"{whole} {glyph}" if whole else glyph
-    return match[0]
+    return next((glyph for glyph, value in FRACTIONS.items() if abs(Fraction(f"0.{digits}") - value) < tolerance), "")
 
 
 def _slashed_to_glyph(match: re.Match[str]) -> str:
@@ -97,7 +102,7 @@ def quantities(text: str) -> list[Fraction]:
     end = 0
     for match in NUMBER.finditer(text):
         value = number_value(match[0])
-        if values and text[end : match.start()] in (" LÁ ", " less ", " minus "):
+        if values and text[end : match.start()] in MINUS:
             values[-1] -= value
         else:
             values.append(value)

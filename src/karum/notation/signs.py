@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from karum.notation.characters import GAP_MARK
+from karum.notation.conventions import conventional_word
 
 _ASCII_LETTERS = {"sz": "š", "s,": "ṣ", "t,": "ṭ", "ş": "ṣ", "ș": "ṣ", "ţ": "ṭ", "ț": "ṭ"}
 _ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE)
@@ -14,30 +15,16 @@ _UNKNOWN_INDEX = re.compile(r"(?<=[A-ZŠṢṬÀ-Ú])x\b|ₓ")
 _ACCENTED_INDEX = re.compile(r"(?<![^\W_])([bcdf-hj-np-tv-zšṣṭ]*)([aeiu])([a-zšṣṭ]*)([23])(?![^\W_])", re.IGNORECASE)
 _ACCENTS = {"2": "\u0301", "3": "\u0300"}
 _SEPARATORS = re.compile(r"[-.]{2,}")
-_FLAGS = re.compile(r"[ʾʿʼʻˀˁ'`´\"|!?#*_<>‹›⟨⟩()^\\]|(?<![0-9])[/,;:]|[/,;:](?![0-9])")
-_DIVINE_LOGOGRAM = re.compile(r"(?<=\{d\})(?:utu|iškur|im|en[-.]líl|mar[-.]tu|nin[-.]šubur|en[-.]zu)\b")
-_SIGN_NAMES = {
-    "KÙ.B": "KÙ.BABBAR",
-    "KÌŠIB": "KIŠIB",
-    "URUDA": "URUDU",
-    "MA.NA": "ma-na",
-    "ME.AT": "me-at",
-    "LI.IM": "li-im",
-    "eš18-dar": "IŠTAR",
-    "EŠ18.DAR": "IŠTAR",
-}
-_SIGN_NAME = re.compile(rf"\b(?:{'|'.join(map(re.escape, _SIGN_NAMES))})\b")
-_TEXTILE = re.compile(r"\{(?:TÚG|túg)\}[-.]?")
+_FLAGS = re.compile(r"[ʾʿʼʻˀˁ'`´\"|!?#*_<>‹›⟨⟩()^$\\]|(?<![0-9])[/,;:]|[/,;:](?![0-9])")
+_MODIFIER = re.compile(r"(?<=[\w|])[@~][a-z]\b")  # A variant form of the sign.
+_AFTER_DETERMINATIVE = re.compile(r"((?:^|[-}])\{[^{}]+\})[-+]")
+_LIGATURE = re.compile(r"(?<=[^\W\d])\+(?=[^\W\d])")
 
 
-def as_logogram(text: str) -> str:
-    return text.upper().replace("-", ".")
-
-
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def spell_word(word: str) -> str:
     """The word's standard spelling. It may come out as two words, or none."""
-    word = _ASCII_LETTER.sub(_special_letter, word)
+    word = _ASCII_LETTER.sub(_special_letter, _MODIFIER.sub("", word))
     word = _FLAGS.sub("", word).replace("×", ".").replace("}+", "}").replace("LÁ+", "LÁ ")
     word = _UNREAD_DIGIT.sub(r"\1 x", word)
     word = _UNREAD.sub(GAP_MARK, _UNKNOWN_INDEX.sub("", word))
@@ -45,9 +32,8 @@ def spell_word(word: str) -> str:
     word = _SEPARATORS.sub(lambda match: match[0][0], word)
     # A dot before a digit is a decimal point.
     word = word.rstrip("-.") if word[1:2].isdigit() and word[0] == "." else word.strip("-.")
-    word = _DIVINE_LOGOGRAM.sub(lambda match: as_logogram(match[0]), word)
-    word = _SIGN_NAME.sub(lambda match: _SIGN_NAMES[match[0]], word)
-    return _TEXTILE.sub(" TÚG ", word).replace("{D}", "{d}").replace("{KI}", "{ki}")
+    word = _AFTER_DETERMINATIVE.sub(r"\1", word)
+    return conventional_word(_LIGATURE.sub("-", word))
 
 
 def _special_letter(match: re.Match[str]) -> str:

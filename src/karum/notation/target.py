@@ -5,13 +5,14 @@ from enum import StrEnum
 
 from karum.notation.characters import (
     DAMAGE_BRACKETS,
+    GAP,
     GAP_MARK,
     SUPERSCRIPT_DIGITS,
     unify_characters,
     until_stable,
     write_gaps,
 )
-from karum.notation.numbers import unify_fractions
+from karum.notation.numbers import GLYPHS, unify_fractions
 
 
 class Profile(StrEnum):
@@ -27,9 +28,14 @@ _DAMAGE_REMARK = re.compile(
     r"[(\[](?:[\w ]{1,20} )?(?:broken|break|lines? (?:missing|lost)|illegible|lacuna)(?: off| away)?[)\]]",
     re.IGNORECASE,
 )
-_UNREAD = re.compile(r"\bPN\b|\bx+\b|\[ *\]|\.\.")
+_UNREAD = re.compile(r"P(?<!\wP)N\b|x(?<!\wx)x*\b|X(?<!\wX)(?<![Mm]onth X)(?<![Mm]onth: X)\b|\[ *\]|\.\.")
 _MARKS = re.compile(f"[{re.escape(DAMAGE_BRACKETS)}<>*{SUPERSCRIPT_DIGITS}]")
-_FOREIGN_LETTER = re.compile("[\u0590-\u06ff]")
+# Hebrew and Arabic letters are what a PDF's special signs become when they are copied out.
+_STRAY_LETTER = re.compile("[\u0590-\u06ff\ufffd]")
+_ATF_MARKUP = re.compile(r"@(?:i|akk|sux|b|r)\{([^{}]{0,500})\}|@\?|\?@|\^[0-9]{1,3}\^")
+_STOP_BEFORE_GAP = re.compile(r"(?<=[\w)?])\.(?= (?:\.\.\.|…))")
+_SPACED_COMMA = re.compile(r" ,(?=[^\W\d])")
+_MORE_THAN = re.compile(f"(?<=[0-9])( ?)\\+ ?(?={GAP_MARK})|(?<={GAP_MARK})( ?)\\+ ?(?=[0-9{GLYPHS}{GAP_MARK}])")
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"]
 # In "this month I paid", the I is a pronoun.
 _MONTH = re.compile(rf"\b([Mm]onth:?) ({'|'.join(_ROMAN[1:])}|I(?= I\b| of\b| in\b|[,.;:)]|$))\b")
@@ -47,13 +53,15 @@ def normalize_target(text: str, profile: Profile = Profile.COMPETITION) -> str:
 
 
 def _rewrite(text: str) -> str:
-    text = " ".join(_FOREIGN_LETTER.sub(" ", unify_characters(text)).split())
+    text = _ATF_MARKUP.sub(r"\1", text)
+    text = " ".join(_STRAY_LETTER.sub(" ", unify_characters(_STOP_BEFORE_GAP.sub(f". {GAP}", text))).split())
     text = _DAMAGE_REMARK.sub(GAP_MARK, _REMARK.sub("", text))
     text = _MARKS.sub("", _UNREAD.sub(GAP_MARK, text))
     text = _MONTH.sub(lambda match: f"{match[1]} {_ROMAN.index(match[2]) + 1}", text)
     text = _TWELFTHS.sub(_twelfths_to_grains, unify_fractions(text))
     text = _ALTERNATIVE.sub("", _RATE.sub(r"\1 per ", text))
-    text = _SPACE_BEFORE_STOP.sub("", _LOST_WORD_HYPHEN.sub("", text))
+    text = _SPACE_BEFORE_STOP.sub("", _LOST_WORD_HYPHEN.sub("", _SPACED_COMMA.sub(", ", text)))
+    text = _MORE_THAN.sub(lambda match: match[1] or match[2] or "-", text)
     return write_gaps(_drop_stray_quotes(text))
 
 

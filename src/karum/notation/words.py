@@ -9,6 +9,8 @@ from karum.notation.numbers import GLYPHS
 from karum.notation.source import normalize_source
 
 _WORD = re.compile(f"(?:[0-9]{{1,2}} (?:li-im|me-at) (?=[0-9]))*(?:[0-9]+ (?:[{GLYPHS}]|li-im|me-at)(?!\\S)|\\S+)")
+# What can't be cut: a line of ATF's structure, a CDLI numeral of several signs, or any other word.
+_TOKEN = re.compile(r"(?m:^[$@#].*)|(?:\S+\) (?=\W?[0-9/]+\())*\S+")
 _normalize_token = lru_cache(maxsize=1 << 16)(normalize_source)
 
 
@@ -30,7 +32,7 @@ def written_spans(written: str, words: Sequence[str], cuts: Sequence[int]) -> li
     """Cut a text as its editor wrote it, where `cuts` (indices, from 0 to the end) cut its normalised words."""
     if len(cuts) <= 2:
         return [written.strip()] * (len(cuts) - 1)
-    tokens = list(re.finditer(r"\S+", written))
+    tokens = list(_TOKEN.finditer(written))
     pieces = [(piece, index) for index, token in enumerate(tokens) for piece in _normalize_token(token[0]).split()]
     wanted = " ".join(words).split()
     place = _places(wanted, [piece for piece, _ in pieces])
@@ -38,14 +40,16 @@ def written_spans(written: str, words: Sequence[str], cuts: Sequence[int]) -> li
     for start, end in pairwise(cuts[:-1]):
         position += sum(word.count(" ") + 1 for word in words[start:end])
         index = pieces[place[position]][1] if position < len(place) and place[position] < len(pieces) else len(tokens)
-        # A line number goes with the words after it.
-        while (
-            0 < index < len(tokens) and tokens[index - 1][0][0].isdigit() and not _normalize_token(tokens[index - 1][0])
-        ):
+        while 0 < index < len(tokens) and _is_label(tokens[index - 1][0]):
             index -= 1
         offset = tokens[index].start() if index < len(tokens) else len(written)
         offsets.append(max(offset if end else 0, offsets[-1]))
     return [written[start:end].strip() for start, end in pairwise([*offsets, len(written)])]
+
+
+def _is_label(token: str) -> bool:
+    """A line number or a side goes with the words after it."""
+    return token[0] in "@0123456789" and not _normalize_token(token)
 
 
 def _places(wanted: list[str], found: list[str]) -> Sequence[int]:

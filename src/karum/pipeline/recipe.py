@@ -1,16 +1,14 @@
 """Read a recipe: a TOML file, or the name of a shipped one."""
 
-import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from karum.datasets.sampling import SamplingSettings
-from karum.datasets.selection import DatasetSettings
+from karum.datasets.settings import DatasetSettings
 from karum.errors import InputError
-from karum.formats.files import StrPath, read_text
+from karum.formats.files import StrPath, read_toml
 from karum.settings import Settings
 from karum.training.settings import ModelSettings, TrainingSettings
 
@@ -29,7 +27,7 @@ def load_recipe(recipe: StrPath) -> Recipe:
     path = SHIPPED.get(str(recipe), Path(recipe))
     if not path.is_file():
         raise InputError(f"there is no recipe '{recipe}'. Give a TOML file, or one of: {', '.join(SHIPPED)}.")
-    defaults, given = _read_toml(SHIPPED["default"]), _read_toml(path)
+    defaults, given = read_toml(SHIPPED["default"]), read_toml(path)
     merged = {name: defaults.get(name, {}) | keys if isinstance(keys, dict) else keys for name, keys in given.items()}
     try:
         return Recipe.model_validate(defaults | merged)
@@ -39,13 +37,6 @@ def load_recipe(recipe: StrPath) -> Recipe:
             _explain(".".join(map(str, fault["loc"])), fault["type"], fault["msg"], known) for fault in error.errors()
         ]
         raise InputError(f"{recipe}: {'; '.join(faults)}") from None
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def _explain(key: str, kind: str, message: str, known: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from karum.datasets.chunks import joined
 from karum.datasets.dataset import Dataset, Example, runs_of
 from karum.errors import InputError
 from karum.evaluation.metrics import score
@@ -21,6 +23,7 @@ from karum.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 _TestSet = list[tuple[str, str]]
+_FILE = re.compile(r"(?:^|; )(.+?):[0-9]+")
 _RUN, _CHECKPOINT = "run.json", "checkpoint.safetensors"
 _DEEP_PAST_FILES = {"published_texts.csv", "Sentences_Oare_FirstWord_LinNum.csv"}
 _DEEP_PAST_TERMS = {
@@ -40,16 +43,17 @@ def train(
 ) -> dict[str, Any]:
     """Train a model into the new folder `out`, and return its card. The same call resumes a run that was stopped.
 
-    `tests` are tables of transliterations and translations, which are scored for the card and never trained on.
+    `tests` are tables of transliterations and translations, which are scored for the card and never trained on:
+    a dataset that is built here leaves out what overlaps them.
     """
     if not (find_spec("torch") and find_spec("safetensors")):
         raise InputError("training needs the `train` extra: in karum's folder, run pip install '.[train]'")
     settings, folder = load_recipe(recipe), Path(out)
     require_vacant(folder)
     test_sets = {Path(path).name: _read_test_set(path) for path in tests}
-    dataset = Dataset.load(Path(data)) if data else dataset_from_corpus(settings, corpus)
+    dataset = Dataset.load(Path(data)) if data else dataset_from_corpus(settings, corpus, tests)
     log.info("%s", dataset)
-    files = sorted({part.rpartition(":")[0] for each in dataset.train for part in each.origin.split("; ")})
+    files = sorted({file for each in dataset.train for file in _FILE.findall(each.origin)})
     run = {
         "karum": version("karum"),
         "recipe": settings.model_dump(mode="json"),
@@ -104,11 +108,8 @@ def _claim_work_folder(out: Path, run: dict[str, Any]) -> Path:
 
 
 def _heldout_sets(heldout: Sequence[Example]) -> dict[str, _TestSet]:
-    def joined(run: Sequence[Example]) -> tuple[str, str]:
-        return " ".join(each.transliteration for each in run), " ".join(each.translation for each in run)
-
-    sets = {"heldout_sentences": [[each] for each in heldout], "heldout_tablets": runs_of(heldout)}
-    return {name: list(map(joined, runs)) for name, runs in sets.items() if runs}
+    sets = {"heldout_sentences": heldout, "heldout_tablets": list(map(joined, runs_of(heldout)))}
+    return {name: [(each.transliteration, each.translation) for each in part] for name, part in sets.items() if part}
 
 
 def _scores(translator: Translator, test_sets: dict[str, _TestSet]) -> dict[str, dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count, islice, repeat
 from random import Random
 from string import digits
 
@@ -35,21 +35,36 @@ class Batches(Dataset[list[tuple[_Ids, _Ids]]]):
         self._sampler, self._tokenizer, self._settings = sampler, tokenizer, settings
         self._halves = _halves(tokenizer)
 
-    def starting_at(self, epoch: int, index: int, ahead: bool) -> Iterator[Batch]:
-        """With `ahead`, worker processes draw the coming epochs, since a GPU outruns one core."""
-        epochs = DataLoader(self, None, sampler=count(epoch), num_workers=_WORKERS * ahead, collate_fn=list)
+    def starting_at(self, step: int, epoch: int, index: int, ahead: bool) -> Iterator[Batch]:
+        """The batches after `step` steps, stage by stage. With `ahead`, workers draw the coming epochs for a GPU."""
+        steps = self._settings.steps
+        ends = [*(round(share * steps) for share in accumulate(self._sampler.stage_shares)), steps]
+        for stage, end in enumerate(ends, 1):
+            if step < end:
+                for batch in islice(self._stream(stage, epoch, index, ahead), end - step):
+                    yield batch
+                step, epoch = end, batch.epoch
+            if step == end:
+                epoch, index = epoch + 1, 0
+
+    def _stream(self, stage: int, epoch: int, index: int, ahead: bool) -> Iterator[Batch]:
+        keys = zip(repeat(stage), count(epoch))
+        epochs = DataLoader(self, None, sampler=keys, num_workers=_WORKERS * ahead, collate_fn=list)
         for number, batches in enumerate(epochs, epoch):
             for position, (source, target) in enumerate(batches[index:], index):
                 yield Batch(torch.from_numpy(source), torch.from_numpy(target), number, position)
             index = 0
 
-    def __getitem__(self, epoch: int) -> list[tuple[_Ids, _Ids]]:
+    def __getitem__(self, key: tuple[int, int]) -> list[tuple[_Ids, _Ids]]:
+        stage, epoch = key
         random = Random(f"{self._settings.seed}-{epoch}")
-        sources, targets = zip(*self._sampler.epoch(random), strict=True)
-        encoded = list(zip(self._encode(sources, random), self._encode(targets, random), strict=True))
+        pairs = list(self._sampler.epoch(stage, random))
+        sources, targets = (self._encode([pair[side] for pair in pairs], random) for side in (0, 1))
+        encoded = list(zip(sources, targets, strict=True))
         return [
             (_padded([[*ids, END] for ids, _ in group]), _padded([[START, *ids, END] for _, ids in group]))
             for group in _group_by_length(encoded, self._settings.batch_tokens, random)
+            if group
         ]
 
     def _encode(self, texts: Sequence[str], random: Random) -> list[list[int]]:

@@ -38,7 +38,7 @@ def fit(model: nn.Module, batches: Batches, settings: TrainingSettings, checkpoi
     log.info("Training on %s, in %s.", where, "bfloat16" if has_bfloat16(device) else "float32")
     optimizers = _optimizers(model.to(device), settings)
     start = _restore(checkpoint, model, optimizers) if checkpoint.exists() else Position()
-    stream = batches.starting_at(start.epoch, start.batch, ahead=device.type == "cuda")
+    stream = batches.starting_at(start.step, start.epoch, start.batch, ahead=device.type == "cuda")
     mean_loss = 0.0
     model.train()
     with progress_bar("Training", settings.steps, start.step) as advance:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from karum.formats.atf_drafts import annotated, new_entry
 from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, refuse_to_overwrite
 from karum.formats.texts import Text, Texts, read_texts
 from karum.formats.writers import output_format, write_records
@@ -12,7 +13,7 @@ from karum.translation.drafts import Draft
 from karum.translation.translator import Translator
 
 log = logging.getLogger(__name__)
-_FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl")
+_FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "atf")
 _WARNINGS_SHOWN = 20
 
 
@@ -25,9 +26,10 @@ def translate_file(
     lines: bool = False,
     encoding: str = DEFAULT_ENCODING,
 ) -> None:
-    """Translate plain text or a table (`-` is stdin), to `out` or stdout."""
+    """Translate plain text, ATF or a table (`-` is stdin), to `out` or stdout."""
     refuse_to_overwrite(out, path)
-    write_drafts(read_texts(path, lines, encoding), translator or Translator(), out, format)
+    texts = read_texts(path, lines, encoding, wants_atf=output_format(format, out, "text", _FORMATS) == "atf")
+    write_drafts(texts, translator or Translator(), out, format)
 
 
 def write_drafts(texts: Texts, translator: Translator, out: StrPath | None, format: str | None) -> None:
@@ -38,12 +40,24 @@ def write_drafts(texts: Texts, translator: Translator, out: StrPath | None, form
             for number, (_, draft) in enumerate(drafts):
                 stream.write("\n" * (number > 0 and not texts.one_per_line) + draft.translation + "\n")
         return
+    if format == "atf":
+        with open_output(out) as stream:
+            stream.writelines(f"{row}\n" for row in _atf_rows(texts, drafts))
+        return
     records = (
         {"id": text.id, "translation": draft.translation}
         | ({"confidence": draft.confidence, **asdict(draft)} if format == "jsonl" else {})
         for text, draft in drafts
     )
     write_records(records, ["id", "translation"], format, out)
+
+
+def _atf_rows(texts: Texts, drafts: Iterator[tuple[Text, Draft]]) -> Iterator[str]:
+    if texts.atf:
+        return annotated(texts.atf, (draft.sentences for _, draft in drafts))
+    return (
+        row for number, (text, draft) in enumerate(drafts, 1) for row in new_entry(number, text.id, draft.sentences)
+    )
 
 
 def _drafts(texts: Texts, translator: Translator, show_bar: bool) -> Iterator[tuple[Text, Draft]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from karum.alignment.segmenter import Segmenter
-from karum.notation import GAP, normalize_source
+from karum.notation import GAP, Rules, normalize_source
 from karum.notation.model_input import model_input
 from karum.notation.screening import Likeness, is_heading, is_transliteration, likeness
 from karum.notation.words import source_words, written_spans
@@ -25,9 +25,9 @@ class Segment:
     warnings: tuple[str, ...] = ()
 
 
-def segment(text: str, segmenter: Segmenter, can_read: Callable[[str], bool]) -> Iterator[Segment]:
-    for foreign, block in _blocks(text):
-        words = source_words(normalize_source(block))
+def segment(text: str, segmenter: Segmenter, can_read: Callable[[str], bool], rules: Rules) -> Iterator[Segment]:
+    for foreign, block in _blocks(text, rules):
+        words = source_words(normalize_source(rules.source(block)))
         inputs = [model_input(word) for word in words]
         if foreign or not is_transliteration(" ".join(inputs)):
             yield Segment(block.strip(), GAP, (_NOT_TRANSLITERATION,))
@@ -37,13 +37,13 @@ def segment(text: str, segmenter: Segmenter, can_read: Callable[[str], bool]) ->
             yield _readable_segment(written, inputs[start:end], can_read)
 
 
-def _blocks(text: str) -> Iterator[tuple[bool, str]]:
+def _blocks(text: str, rules: Rules) -> Iterator[tuple[bool, str]]:
     """Runs of lines, with headings and remarks in prose apart from the transliteration around them."""
     lines = [line for line in text.splitlines() if line.strip()]
     if len(lines) == 1:
         yield False, text
         return
-    runs = groupby(lines, key=lambda line: is_heading(model_input(normalize_source(line))))
+    runs = groupby(lines, key=lambda line: is_heading(model_input(normalize_source(rules.source(line)))))
     blocks = [(foreign, "\n".join(run)) for foreign, run in runs]
     # A side mark between two remarks is nothing, but a text of side marks alone still needs its warning.
     yield from [(foreign, block) for foreign, block in blocks if foreign or normalize_source(block)] or blocks

@@ -14,11 +14,12 @@ from karum.alignment.segmenter import Segmenter
 from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.notation import GAP
+from karum.notation.amounts import number_warnings
 from karum.notation.limits import refusal
 from karum.notation.numbers import NUMBER
+from karum.notation.rules import NO_RULES, Rules
 from karum.notation.words import source_words
 from karum.translation.card import BUNDLED_MODEL, SEGMENTER, read_card
-from karum.translation.checks import number_warnings
 from karum.translation.decoding import Candidate, Decoder
 from karum.translation.drafts import Draft, Sentence
 from karum.translation.segmenting import Segment, segment
@@ -41,12 +42,13 @@ class _Choice:
 class Translator:
     """A loaded model: the bundled one, or a folder from `karum train`."""
 
-    def __init__(self, model: StrPath | None = None, *, beams: int | None = None) -> None:
+    def __init__(self, model: StrPath | None = None, *, beams: int | None = None, rules: Rules = NO_RULES) -> None:
         beams = DEFAULT_BEAMS if beams is None else beams
         if not 1 <= beams <= 32:
             raise InputError(f"beams must be from 1 to 32, not {beams}")
         folder = BUNDLED_MODEL if model is None else Path(model)
         self.card = read_card(folder)
+        self._rules = rules
         self._decoder = Decoder(folder, beams)
         self._segmenter = Segmenter(np.load(folder / SEGMENTER, allow_pickle=False))
 
@@ -73,7 +75,7 @@ class Translator:
                 raise InputError(f"a text must be a string, not {text!r:.40}")
             if fault := refusal(text):
                 raise InputError(fault)
-            waiting.append(list(segment(text, self._segmenter, self._decoder.can_read)))
+            waiting.append(list(segment(text, self._segmenter, self._decoder.can_read, self._rules)))
             size += len(waiting[-1]) or 1
             if size >= _SENTENCES_AT_ONCE:
                 yield from self._draft_all(waiting)

@@ -1,11 +1,11 @@
-"""Check a draft's numbers against its source, by value."""
+"""Compare a translation's numbers and weights with its source's, by value."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from karum.notation.numbers import NUMBER, number_value
+from karum.notation.numbers import MINUS, NUMBER, fold_compounds, number_value
 
 _GRAINS = {
     **dict.fromkeys(["GÚ", "talent"], 180 * 60 * 60),
@@ -25,7 +25,6 @@ _NUMBER_WORD = re.compile(rf"\b({'|'.join(sorted(_WORD_VALUES, key=len, reverse=
 _SPELLED_WEIGHT = re.compile(rf"{_NUMBER_WORD.pattern}(?: single)?(?= (?:talent|mina|shekel)s?\b)")
 _TERM = re.compile(f"({NUMBER.pattern})(?: ({'|'.join(_GRAINS)})s?\\b)?")
 _MONTH = re.compile(r"month:? [0-9]+")
-_MINUS = (" LÁ ", " less ", " minus ")
 _PLUS = (" ", " and ", ", ", " ù ", " ú ")
 
 
@@ -70,6 +69,13 @@ def number_warnings(source: str, draft: str) -> list[str]:
     ]
 
 
+def number_agreement(source: str, translation: str) -> float:
+    """From 0 to 1: the share of both sides' numbers that find their equal on the other."""
+    source = fold_compounds(source)
+    faults = len(number_warnings(source, translation))
+    return max(0.0, 1 - faults / max(1, len(NUMBER.findall(source) + NUMBER.findall(translation)))) if faults else 1.0
+
+
 @lru_cache(maxsize=4096)
 def _value(numeral: str) -> float:
     return float(number_value(numeral))
@@ -82,7 +88,7 @@ def _amounts(text: str) -> tuple[_Amount, ...]:
     end = 0
     for match in _TERM.finditer(text):
         link, unit = text[end : match.start()], _GRAINS.get(match[2], 0)
-        minus = bool(amounts) and link in _MINUS
+        minus = bool(amounts) and link in MINUS
         term = _Term("less " * minus + match[0], _value(match[1]), unit, -1 if minus else 1)
         if minus or (amounts and link in _PLUS and 0 < unit < amounts[-1][-1].unit):
             amounts[-1].append(term)

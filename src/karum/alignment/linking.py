@@ -1,0 +1,119 @@
+"""Link one task's sentences with its words. What has no counterpart is left alone, never given a wrong one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from karum.alignment.bitext import Bitext
+from karum.alignment.counts import NO_COUNTS, Counts
+from karum.alignment.search import Costs, Placement, place_sentences
+from karum.alignment.segmenter import Segmenter
+from karum.alignment.sentences import breaks_off, is_finished, is_remark
+from karum.alignment.tasks import Link, Method, Task
+from karum.alignment.word_model import WordModel
+from karum.corpus.tablets import UNTRANSLATED
+from karum.notation import GAP
+from karum.notation.words import length_ratio
+
+_ANCHOR_BONUS = 10.0
+_PAIR_BONUS = 6.0
+_SEGMENTER_WEIGHT = 1.8
+_SURE_BOUNDARY = 0.6
+_LONGEST_MERGE = 40  # Words.
+_LONGEST_UNTRANSLATED = 30
+_LARGEST_SEARCH = 500_000  # Words times sentences.
+_LARGEST_TABLE = 10_000_000  # Source words times target words.
+_COSTS = Costs(run_of_words=6.0, last_words=1.0)
+_ANCHORED_COSTS = Costs(run_of_words=3.0, last_words=0.0)  # The Sentences file lacks many sentences.
+
+
+@dataclass(frozen=True, slots=True)
+class Linking:
+    """The links, and what the accepted ones teach."""
+
+    links: list[Link]
+    counts: Counts = NO_COUNTS
+
+
+def link(task: Task, model: WordModel, segmenter: Segmenter | None) -> Linking:
+    words, sentences = range(len(task.words)), range(len(task.targets))
+    if task.method == Method.SEGMENTER and segmenter and words:
+        cuts = segmenter.cuts(task.words, 0.0, _LONGEST_UNTRANSLATED)
+        return Linking([Link(sentences, range(*span), rejection=UNTRANSLATED) for span in pairwise(cuts)])
+    if not words or not sentences:
+        return Linking([Link(sentences, words, rejection="no source" if sentences else UNTRANSLATED)])
+    if task.method == Method.GIVEN and not task.old_assyrian:  # The statistics say nothing of other periods.
+        return Linking([Link(sentences, words, 1.0)])
+    target_words = sum(target.count(" ") + 1 for target in task.targets)
+    if len(words) * len(sentences) > _LARGEST_SEARCH or len(words) * target_words > _LARGEST_TABLE:
+        return Linking([Link(sentences, words, rejection="too long to align; give it a row for each sentence")])
+    bitext = Bitext(task.words, task.targets, model)
+    if task.method == Method.GIVEN:
+        links = [Link(sentences, words, 1.0, bitext.fit(sentences, words))]
+    else:
+        links = list(_links(task, bitext, _place(task, bitext, segmenter)))
+    sound = [(each.sentences, each.words) for each in links if not each.rejection]
+    return Linking(links, bitext.counts(sound) if task.old_assyrian else NO_COUNTS)
+
+
+def _place(task: Task, bitext: Bitext, segmenter: Segmenter | None) -> list[Placement]:
+    breaks = np.zeros(len(task.words), dtype=np.float32)
+    breaks[1:] = _SEGMENTER_WEIGHT * (segmenter.log_odds(task.words) if segmenter else -2)
+    spans = [span + _PAIR_BONUS for span in bitext.span_scores()]
+    for span, anchor in zip(spans, task.anchors, strict=False):
+        span[anchor.start : anchor.stop] += _ANCHOR_BONUS
+    return place_sentences(spans, breaks, _ANCHORED_COSTS if task.anchors else _COSTS)
+
+
+def _links(task: Task, bitext: Bitext, placements: list[Placement]) -> Iterator[Link]:
+    position, first, count = 0, 0, len(task.words)
+    for index, placed in enumerate(placements):
+        following = placements[index + 1 : index + 2]
+        if following and task.method == Method.SEARCH and _merges(placements[first], placed, following[0]):
+            continue
+        sentences, words = range(first, index + 1), range(placements[first].words.start, placed.words.stop)
+        if words.start > position:
+            yield Link(range(first, first), range(position, words.start), rejection="no sentence fits these words")
+        if words:
+            confidence, fit = placements[first].sure_of_start * placed.sure_of_end, bitext.fit(sentences, words)
+            yield Link(sentences, words, confidence, fit, _rejection(task, sentences, words, fit))
+        else:
+            yield Link(
+                sentences, words, rejection="source cut short" if position == count else "no words fit this sentence"
+            )
+        position, first = words.stop, index + 1
+    if position < count:
+        yield Link(range(first, first), range(position, count), rejection="translation cut short")
+
+
+def _merges(first: Placement, last: Placement, following: Placement) -> bool:
+    """A break that is karum's own guess is dropped when it is doubtful: one right pair beats two wrong ones."""
+    return (
+        last.sure_of_end < _SURE_BOUNDARY
+        and bool(last.words and following.words)
+        and last.words.stop == following.words.start
+        and following.words.stop - first.words.start <= _LONGEST_MERGE
+    )
+
+
+def _rejection(task: Task, sentences: range, words: range, fit: float) -> str:
+    """What can't be a pair under any recipe."""
+    source = " ".join(task.words[words.start : words.stop])
+    target = " ".join(task.targets[sentences.start : sentences.stop])
+    excess = length_ratio(source, target)
+    words_left, sentences_left = words.stop < len(task.words), sentences.stop < len(task.targets)
+    if not any(map(str.isalnum, target.replace(GAP, ""))) and source != GAP:
+        return "the translation is only a gap"
+    if is_remark(target):
+        return "an editor's remark, not a translation"
+    if breaks_off(target) and task.method != Method.LINES:
+        return "translation cut short"
+    if sentences_left and not words_left and excess > 1.35:
+        return "source cut short"
+    if words_left and not sentences_left and not is_finished(target) and (task.method == Method.SEARCH or excess < 0.6):
+        return "translation cut short"
+    if not 0.4 < excess < 2.5:
+        return "the lengths differ too much"
+    return "the words do not match" if fit < -0.3 - 3 / (len(words) + target.count(" ") + 1) else ""

@@ -1,0 +1,124 @@
+"""Turn a corpus's pairs into examples, each accepted or with the reason why not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from karum.corpus.identity import names_of
+from karum.corpus.languages import ENGLISH
+from karum.corpus.repairs import same_text
+from karum.corpus.store import Corpus
+from karum.corpus.tablets import Pair, Reading, readings
+from karum.datasets.dataset import Example
+from karum.datasets.origins import KINDS, Origin, origin_of_reading
+from karum.datasets.quality import quality_of, shortcoming
+from karum.datasets.settings import DatasetSettings
+from karum.errors import InputError
+from karum.formats.records import OLD_ASSYRIAN, Author, Edition
+from karum.notation import Profile, normalize_target
+from karum.notation.labels import Citation
+from karum.notation.model_input import model_input
+from karum.notation.screening import foreign_excess
+
+NOT_SELECTED = "the recipe does not select its origin"
+COPY = "a copy or the envelope has the same pair"
+
+
+@dataclass(frozen=True, slots=True)
+class Tablet:
+    """`examples` has all its sentences in order, untranslated and rejected ones too."""
+
+    text_id: str
+    family: str
+    editions: Sequence[Edition]
+    readings: Sequence[Reading]
+    examples: list[Example] = field(default_factory=list)
+
+    def names(self) -> set[Citation]:
+        return {name for each in self.editions for name in names_of(each.text_id, each.label, each.aliases)}
+
+
+def candidates(corpus: Corpus, settings: DatasetSettings) -> Iterator[Tablet]:
+    origins: set[Origin] = set()
+    first_seen: dict[tuple[str, str, str], int] = {}
+    run = 0
+    for text_id, family, editions in corpus.editions():
+        tablet = Tablet(text_id, family, list(editions.values()), readings(text_id, family, editions))
+        for reading in tablet.readings:
+            origins.add(origin := origin_of_reading(reading, tablet.readings))
+            weight = next((value for key, value in settings.weights.items() if origin.matches([key])), 1.0)
+            stages = _stages(origin, settings) if weight else ()
+            passed_over = _passed_over(reading, tablet.readings) or NOT_SELECTED * (not stages)
+            run += 1
+            for pair in corpus.pairs(reading):
+                rejection = pair.rejection or _unusable(pair, reading) or passed_over
+                quality = None if rejection else quality_of(pair)
+                rejection = rejection or (shortcoming(quality, settings) if quality else "")
+                if (
+                    not rejection
+                    and first_seen.setdefault((family, pair.source, pair.target), reading.key) != reading.key
+                ):
+                    rejection = COPY
+                target = (
+                    pair.target
+                    if settings.profile == Profile.COMPETITION
+                    else normalize_target(pair.target, settings.profile)
+                )
+                where = reading.origin + f" ({pair.place})" * bool(pair.place)
+                tablet.examples.append(
+                    Example(
+                        text_id,
+                        run,
+                        pair.source,
+                        target,
+                        where,
+                        rejection,
+                        origin.kind,
+                        family,
+                        0,
+                        weight,
+                        stages,
+                        quality,
+                    )
+                )
+                run += bool(rejection)
+        yield tablet
+    _check_selectors(settings, origins)
+
+
+def _stages(origin: Origin, settings: DatasetSettings) -> tuple[int, ...]:
+    selections = (
+        [] if origin.matches(settings.exclude) else [*(each.origins for each in settings.stages), settings.origins]
+    )
+    return tuple(number for number, selectors in enumerate(selections, 1) if origin.matches(selectors))
+
+
+def _passed_over(reading: Reading, tablet: Sequence[Reading]) -> str:
+    """A machine's English is not used where a person has translated the same text."""
+    if reading.edition.author != Author.MACHINE:
+        return ""
+    english = (each for each in tablet if each.edition.language == ENGLISH and each.edition.author != Author.MACHINE)
+    preferred = any(same_text(each.source.normal_source(), reading.source.normal_source()) for each in english)
+    return "there is an English edition" * preferred
+
+
+def _unusable(pair: Pair, reading: Reading) -> str:
+    if pair.language != ENGLISH:
+        return "not English"
+    if not (pair.source and pair.target):
+        return "one side is empty"
+    return "not a transliteration" * (
+        reading.edition.period == OLD_ASSYRIAN and foreign_excess(model_input(pair.source)) > 0
+    )
+
+
+def _check_selectors(settings: DatasetSettings, origins: set[Origin]) -> None:
+    """A misspelt one would silently change the dataset."""
+    staged = (selector for stage in settings.stages for selector in stage.origins)
+    for selector in (*settings.origins, *settings.exclude, *settings.weights, *staged):
+        if selector not in KINDS and "*" not in selector and not any(each.matches([selector]) for each in origins):
+            known = [*KINDS, *sorted({each.file for each in origins})]
+            hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(selector, known, 1))
+            raise InputError(
+                f"the recipe's origin '{selector}' is neither a file in the corpus nor one of {', '.join(KINDS)}.{hint}"
+            )

@@ -1,0 +1,54 @@
+"""The section of a recipe that says what goes into a dataset. `default.toml` explains each key."""
+
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, field_validator, model_validator
+
+from karum.notation import Profile
+from karum.notation.labels import volume_named
+from karum.settings import Settings
+
+
+class Stage(Settings):
+    origins: tuple[str, ...] = Field(min_length=1)
+    share: float = Field(gt=0, lt=1)
+
+
+class DatasetSettings(Settings):
+    origins: tuple[str, ...] = Field(min_length=1)
+    exclude: tuple[str, ...]
+    weights: dict[str, NonNegativeFloat]
+    stages: tuple[Stage, ...]
+    profile: Profile
+    chunk_bytes: int = Field(ge=0)
+
+    min_confidence: float = Field(ge=0, le=1)
+    min_fit: float
+    min_length_ratio: float = Field(ge=0)
+    max_length_ratio: float = Field(gt=0)
+    min_number_agreement: float = Field(ge=0, le=1)
+    max_gap_difference: int = Field(ge=0)
+    min_english: float = Field(ge=0, le=1)
+    max_words: int = Field(ge=1)
+
+    heldout_share: float = Field(ge=0, lt=1)
+    heldout_volumes: tuple[str, ...]
+    folds: int = Field(ge=2)
+    heldout_fold: int = Field(ge=0)
+
+    @field_validator("heldout_volumes")
+    @classmethod
+    def _are_volumes(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(map(volume_named, names)):
+            raise ValueError("each must name a volume, as 'AKT 8' does")
+        return names
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.heldout_fold > self.folds:
+            raise ValueError(f"heldout_fold must be from 1 to {self.folds}, or 0 for none")
+        if sum(stage.share for stage in self.stages) >= 1:
+            raise ValueError("the stages' shares must leave some steps for the last stage, which is `origins`")
+        if max(self.weights.values(), default=0) > 100:
+            raise ValueError("a weight may be at most 100")
+        return self

@@ -1,0 +1,78 @@
+"""Write drafts as ATF: the user's own rows untouched, and each draft under the line on which its sentence ends."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Protocol
+
+from karum.formats.atf import MACHINE_MARK, Atf, Entry, is_draft
+from karum.formats.atf_editions import place_of
+from karum.notation import normalize_source
+
+
+class Drafted(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def translation(self) -> str: ...
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
+
+
+def annotated(atf: Atf, drafts: Iterable[Sequence[Drafted]]) -> Iterator[str]:
+    """`drafts` has the sentences of each entry. Earlier drafts give way to them."""
+    added: dict[int, list[str]] = {}
+    for entry, sentences in zip(atf.entries, drafts, strict=True):
+        added |= {_end_of_line(atf.rows, row): rows for row, rows in _rows_under_lines(entry, sentences).items()}
+    for number, row in enumerate(atf.rows, 1):
+        if not is_draft(row):
+            yield row
+        yield from added.get(number, ())
+
+
+def new_entry(number: int, name: str, sentences: Sequence[Drafted]) -> Iterator[str]:
+    """For a text that did not come as ATF: a line for each sentence, in karum's notation."""
+    yield f"&X{number:06} = {' '.join(name.split())}"
+    for line, sentence in enumerate(sentences, 1):
+        yield f"{line}. {normalize_source(sentence.source).replace('<gap>', '[...]')}"
+        yield from _draft_rows("#tr.en:", "", [sentence])
+    yield ""
+
+
+def _rows_under_lines(entry: Entry, sentences: Sequence[Drafted]) -> dict[int, list[str]]:
+    text = entry.text
+    ends = accumulate(len(line.text) + 1 for line in entry.lines)
+    spans = [(end - len(line.text) - 1, end - 1, line) for line, end in zip(entry.lines, ends, strict=True)]
+    numbered = [span for span in spans if span[2].number]
+    groups: dict[int, list[Drafted]] = defaultdict(list)
+    firsts: dict[int, int] = {}
+    position = 0
+    for sentence in sentences:
+        start = max(position, text.find(sentence.source, position))
+        position = start + len(sentence.source)
+        last = max((index for index, span in enumerate(numbered) if span[0] < position), default=0)
+        firsts.setdefault(last, next((index for index, span in enumerate(numbered[:last]) if span[1] > start), last))
+        groups[last].append(sentence)
+    # A line can have one English translation, and that is the editor's.
+    tag = "#note:" if any(each.language == "en" for each in entry.renderings) else "#tr.en:"
+    return {
+        numbered[last][2].row: list(
+            _draft_rows(tag, f", {place_of([span[2] for span in numbered[firsts[last] : last + 1]])}", group)
+        )
+        for last, group in groups.items()
+    }
+
+
+def _draft_rows(tag: str, place: str, sentences: Sequence[Drafted]) -> Iterator[str]:
+    yield f"{tag} {MACHINE_MARK}{place}] {' '.join(each.translation for each in sentences)}"
+    yield from (f"#note: {MACHINE_MARK}, warning] {warning}" for each in sentences for warning in each.warnings)
+
+
+def _end_of_line(rows: Sequence[str], number: int) -> int:
+    """The last row that belongs to the line in row `number`: its continuations, lemmata and notes."""
+    while number < len(rows) and (row := rows[number]).strip():
+        continues = row[0].isspace() and row.lstrip()[0] not in "@$&0123456789"
+        if not (continues or row.startswith(("#", ">>", "==", "=:"))):
+            break
+        number += 1
+    return number

@@ -1,0 +1,80 @@
+"""Put back the Akkadian word that a translation lost with its italics, as in `2 -textiles`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from karum.notation.characters import strip_accents
+from karum.notation.numbers import NUMBER, unify_fractions
+from karum.notation.source import normalize_source
+
+# For each English noun, the words that can qualify it, and how they begin in a source without its accents.
+_TEXTILES = {
+    "kutānu": "ku-t[au]-(?:a-)?n",
+    "pirikannu": "p[ie]-ri-[kg]a-n",
+    "abarnium": "a-bar-ni",
+    "šurum": "su-r(?:u-(?:um|t)|a-am|i-im)",
+    "kusītum": "ku-si-(?:a-)?t",
+    "nibrārum": "ni-ib-ra-r",
+    "raqqutum": "ra-qa?u?-t",
+    "makūhu": "ma-ku-h",
+    "tisābu": "ti-sa-b",
+    "šulhu": "su-ul-h",
+    "šitrum": "si-i?t-r",
+    "kamsum": "kam-s",
+    "sapdinnu": "sa-ap-[td]i-n",
+    "takkušta'um": "ta-ku-us-ta",
+    "šilipka'um": "si-li-ip-k",
+    "burā'um": "bu-ra-(?:um|am|e|u)",
+    "epišum": "e-pi-s[aiu]",
+}
+_QUALIFIERS = {
+    "textile": _TEXTILES,
+    "garment": _TEXTILES,
+    "gold": {"pašallum": "pa-sa-l", "kuburšinnu": "ku-[bp]ur-si-n"},
+    "copper": {"šikkum": r"si-k(?:um|am|i-im|u-um|a-am)\b"},
+    "silver": {"litum": r"li-ti\b", "tirum": r"ti-r[ia](?:-[ia]m)?\b", "amurru": "a-mu-r[uai]-[uai]m"},
+    "tax": {"šadduātum": "sa-du-(?:w?a|u|i)", "nishatum": "ni-is-ha-", "dātum": r"da-(?:a-)?(?:at|t[aiu]m?|s[ua])\b"},
+}
+_SPELLINGS = {
+    noun: {word: re.compile(rf"(?<!\S){start}") for word, start in words.items()} for noun, words in _QUALIFIERS.items()
+}
+LOST_WORD = re.compile(rf"(?<![^\s(\"])-({'|'.join(_QUALIFIERS)})")
+_COUNT = re.compile(rf"({NUMBER.pattern}) (?:tug(?:\.hi(?:\.a)?)? )?$")
+_REACH = 24  # Characters before a word in which its count is looked for.
+
+
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    word: str
+    count: str
+
+
+def restore_lost_words(transliteration: str, translation: str) -> str:
+    """A word is put back only where the source shows it. Elsewhere the translation stays as it is."""
+    if not LOST_WORD.search(translation):
+        return translation
+    source = strip_accents(normalize_source(transliteration)).lower()
+
+    def restore(lost: re.Match[str]) -> str:
+        mentions = list(_mentions(source, lost[1]))
+        count = _count_before(unify_fractions(translation[: lost.start()]))
+        if count and (counted := {each.word for each in mentions if each.count == count}):
+            return counted.pop() + lost[0] if len(counted) == 1 else lost[0]
+        # With no number to go by, one kind must be named, and often enough for each place that lacks a word.
+        words = {each.word for each in mentions if not (count and each.count)}
+        places = len(re.findall(rf"-{lost[1]}", translation))
+        return words.pop() + lost[0] if len(words) == 1 and len(mentions) >= places else lost[0]
+
+    return LOST_WORD.sub(restore, translation)
+
+
+def _mentions(source: str, noun: str) -> Iterator[_Mention]:
+    for word, spelling in _SPELLINGS[noun].items():
+        for match in spelling.finditer(source):
+            yield _Mention(word, _count_before(source[: match.start()]))
+
+
+def _count_before(text: str) -> str:
+    count = _COUNT.search(text, max(0, len(text) - _REACH))
+    return count[1] if count else ""

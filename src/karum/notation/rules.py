@@ -1,0 +1,103 @@
+"""A user's own replacements, which turn an editor's notation into one that karum knows."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from karum.errors import InputError
+from karum.notation.source import normalize_source
+
+SECTIONS = {"source": ("characters", "signs", "words"), "target": ("characters", "words")}
+_TOKEN = re.compile(r"\S+")
+_SIGN = re.compile(r"[^-.{} ]+")
+_Tables = Mapping[str, Mapping[str, Mapping[str, str]]]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`tables[side][kind]` maps what to find to what replaces it. All are plain text, never patterns."""
+
+    tables: _Tables = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for side, kinds in self.tables.items():
+            if side not in SECTIONS or not isinstance(kinds, Mapping):
+                raise InputError(f"unknown section [{side}]; {_known_sections()}")
+            for kind, table in kinds.items():
+                if kind not in SECTIONS[side] or not isinstance(table, Mapping):
+                    raise InputError(f"unknown section [{side}.{kind}]; {_known_sections()}")
+                for found, replacement in table.items():
+                    if fault := _fault(side, kind, found, replacement):
+                        raise InputError(f"[{side}.{kind}] '{found}': {fault}")
+
+    def source(self, text: str) -> str:
+        """The transliteration as written, but for what the rules replace."""
+        text = self._replace(text, "source", "characters")
+        return _TOKEN.sub(self._respell, text) if any(self._spellings.values()) else text
+
+    def target(self, text: str) -> str:
+        return self._replace(self._replace(text, "target", "characters"), "target", "words")
+
+    def _table(self, side: str, kind: str) -> Mapping[str, str]:
+        return self.tables.get(side, {}).get(kind, {})
+
+    @cached_property
+    def _literals(self) -> dict[tuple[str, str], tuple[re.Pattern[str], dict[str, str]]]:
+        literals = {}
+        for side, kind in (("source", "characters"), ("target", "characters"), ("target", "words")):
+            if table := {_composed(found): new for found, new in self._table(side, kind).items()}:
+                choices = "|".join(map(re.escape, sorted(table, key=len, reverse=True)))
+                literals[side, kind] = re.compile(rf"(?<!\w)(?:{choices})(?!\w)" if kind == "words" else choices), table
+        return literals
+
+    def _replace(self, text: str, side: str, kind: str) -> str:
+        if (side, kind) not in self._literals:
+            return text
+        pattern, table = self._literals[side, kind]
+        return pattern.sub(lambda match: table[match[0]], _composed(text))
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[str, str]]:
+        """Keyed on normalised text, so that one rule serves for `qi2`, `qí` and `[qí]`."""
+        return {
+            kind: {normalize_source(found): new for found, new in self._table("source", kind).items()}
+            for kind in ("signs", "words")
+        }
+
+    def _respell(self, token: re.Match[str]) -> str:
+        word, signs = normalize_source(token[0]), self._spellings["signs"]
+        respelled = self._spellings["words"].get(word)
+        if respelled is None:
+            respelled = _SIGN.sub(lambda sign: signs.get(sign[0], sign[0]), word)
+        if respelled == word:
+            return token[0]
+        # The marks that reach beyond the word stay: CDLI's underscores, and the hyphen at a line's end.
+        if token[0].count("_") % 2:
+            closes = token.string.count("_", token.string.rfind("\n", 0, token.start()) + 1, token.start()) % 2
+            respelled = f"_{respelled}" if closes else f"{respelled}_"
+        return respelled + "-" * token[0].endswith("-")
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _known_sections() -> str:
+    return "the sections are " + ", ".join(f"[{side}.{kind}]" for side in SECTIONS for kind in SECTIONS[side])
+
+
+def _fault(side: str, kind: str, found: str, replacement: object) -> str:
+    if isinstance(replacement, Mapping):
+        return "put a key that holds a dot in quotation marks"
+    if not isinstance(replacement, str) or not found or "\n" in found + replacement:
+        return "a rule replaces some text with some text, each on one line"
+    if side == "source" and kind != "characters":
+        normal = normalize_source(found)
+        if not (_SIGN if kind == "signs" else _TOKEN).fullmatch(normal):
+            return f"it normalises to '{normal}', which is not one {kind[:-1]}; use [source.characters]"
+    return ""
+
+
+NO_RULES = Rules()

@@ -59,3 +59,37 @@ def invented_sentence(random):
 def invented_tablets(count, seed=0):
     random = Random(seed)
     return [[invented_sentence(random) for _ in range(random.randint(2, 5))] for _ in range(count)]
+
+
+LETTER = (
+    "a-na ku-li-a qí-bi-ma um-ma e-lá-ma-ma 5 ma-na KÙ.BABBAR ku-nu-ki-a bu-za-zu na-áš-a-ku-um a-ma-kam "
+    "12 TÚG ku-ta-ni ša-ma-am-ma iš-tí en-na-nim šé-bi4-lam šu-ma AN.NA ba-tí-iq lá ta-ša-am té-er-ta-kà li-li-kam"
+)
+LETTER_ENGLISH = (
+    "Say to Kuliya, thus Elamma: Buzāzu brings you 5 minas of silver under my seal. There buy me 12 kutānu-textiles "
+    "and send them with Ennānum. If tin is cheap, do not buy it. Let your message come."
+)
+DEBT = (
+    "12 GÍN KÙ.BABBAR ṣa-ru-pá-am i-ṣé-er ha-nu-nu ta-ta-li i-šu iš-tù ha-muš-tim ša ku-ra-ra a-na 3 ha-am-ša-tim "
+    "i-ša-qal IGI sà-li-a IGI za-ba-a"
+)
+DEBT_ENGLISH = (
+    "Hanunu owes 12 shekels of refined silver to Tatali. From the week of Kurara he will pay in 3 weeks. "
+    "Witnessed by Saliya, by Zabaya."
+)
+
+
+def varied_tablets(count):
+    """Whole tablets with names of their own, so that no two overlap."""
+    random = Random(0)
+
+    def sentence():
+        signs = [[random.choice("klmnrstš") + random.choice("aiu") for _ in range(3)] for _ in range(2)]
+        (first, second), (giver, taker) = map("-".join, signs), ("".join(each).title() for each in signs)
+        good, number = random.choice(list(GOODS)), random.randint(2, 99)
+        return (
+            f"{number} GÍN {good} {first} a-na {second} i-dí-in",
+            f"{giver} gave {number} shekels of {GOODS[good]} to {taker}.",
+        )
+
+    return [tuple(map(" ".join, zip(*(sentence() for _ in range(5)), strict=True))) for _ in range(count)]

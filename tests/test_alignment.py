@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
-from conftest import exported, write_csv
-from invented import invented_tablets
+from conftest import exported, run, write_csv
+from invented import DEBT, LETTER, LETTER_ENGLISH, invented_tablets
 
 import karum
 from karum.alignment.sentences import split_translation
@@ -112,3 +114,49 @@ def test_nothing_to_align_is_an_error():
 )
 def test_sentence_breaks(sentences):
     assert split_translation(" ".join(sentences)) == [each.strip() for each in sentences]
+
+
+def test_one_tablet_alone_is_aligned_from_the_shipped_statistics():
+    report, rows = aligned(write_csv("a.csv", HEADER, ["t", LETTER, LETTER_ENGLISH]))
+    assert [source.split()[0] for source, _ in rows] == ["a-na", "5", "a-ma-kam", "šu-ma", "té-er-ta-kà"]
+    assert report.sets == {"breaker": 1, "fixer": 0, "generator": 0}
+    with karum.Corpus() as corpus:
+        assert all(0.5 < pair.confidence <= 1 and pair.fit > 0 for pair in corpus.pairs(corpus.find("t")[0]))
+
+
+def test_a_missing_sentence_leaves_its_words_unpaired():
+    missing = "a-ma-kam 12 TÚG ku-ta-ni ša-ma-am-ma iš-tí en-na-nim šé-bi4-lam"
+    english = [each for each in split_translation(LETTER_ENGLISH) if not each.startswith("There")]
+    report, rows = aligned(write_csv("a.csv", HEADER, ["t", LETTER, "\n".join(english)]))
+    assert rows[2] == (missing, "") and [target for _, target in rows if target] == english
+    assert report.rejections == {"no sentence fits these words": 1}
+
+
+@pytest.mark.parametrize("translation", ["Obverse too broken for translation.", "Hanunu owes 12 shekels of the"])
+def test_a_remark_or_half_a_sentence_is_never_paired(translation):
+    _, rows = aligned(write_csv("a.csv", HEADER, ["t", DEBT, translation]))
+    assert not any(source and target for source, target in rows)
+
+
+def test_untranslated_tablets_are_the_generator_set_and_are_cut_too():
+    report, rows = aligned(write_csv("a.csv", HEADER, ["t", DEBT, ""]))
+    assert report.sets["generator"] == 1 and (report.tablets, report.pairs) == (0, 0)
+    assert " ".join(source for source, _ in rows) == DEBT and rows[-1] == ("IGI sà-li-a IGI za-ba-a", "")
+
+
+def test_a_key_scores_the_aligner_and_needs_no_corpus():
+    right = [["a", "KIŠIB ku-li-a", "Seal of Kuliya."], ["a", "2.5 GÍN AN.NA a-dí-in", "I gave 2 ½ shekels of tin."]]
+    wrong = [["b", "KIŠIB", "Seal of Elamma."], ["b", "e-lá-ma 7 ma-na URUDU il5-qé", "He took 7 minas of copper."]]
+    result = run("align", "--key", write_csv("key.csv", HEADER, *right, *wrong))
+    assert result.stdout == "50.0% of boundaries exact (1 of 2, in 2 tablets); 2 are within one word.\n"
+    assert not Path("karum.db").exists()
+    assert "no boundary" in run("align", "--key", write_csv("key.csv", HEADER, right[0]), code=2).stderr
+
+
+def test_statistics_can_be_learned_from_a_corpus_and_used_on_another(toy_corpus):
+    run("align", "--learn", "toy.npz", "--corpus", toy_corpus)
+    rows = [[number, *pair] for number, tablet in enumerate(invented_tablets(10, seed=5)) for pair in tablet]
+    score = karum.score_alignment(write_csv("key.csv", HEADER, *rows), statistics="toy.npz")
+    assert score.exact == score.boundaries == len(rows) - 10
+    with pytest.raises(karum.InputError, match="does not hold statistics"):
+        karum.align(toy_corpus, statistics="key.csv")

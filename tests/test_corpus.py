@@ -146,3 +146,37 @@ def test_unsound_sentence_rows_and_copies_stay_out_of_training():
     exported()
     karum.import_files("exported.csv")
     assert [each.translation for each in karum.build("smoke", "dataset").train] == [row[2] for row in sound]
+
+
+def test_parallel_line_files_are_another_period():
+    Path("late.tr").write_text("a-na LUGAL be-li₂-ia\r\n\r\n{d}-UTU\r\n", encoding="utf-8")
+    Path("late.en").write_text("To the king, my lord\nOrphan\nŠamaš", encoding="utf-8")
+    Path("system.en").write_text("Machine output")
+    result = run("import", ".")
+    assert "late.tr, line 2: skipped" in result.stderr and "system.en is not imported" in result.stderr
+    assert [list(row.values())[2:] for row in exported()] == [
+        ["a-na LUGAL be-lí-ia", "To the king, my lord", "en", "late.tr:1 [period later periods]"],
+        ["{d}UTU", "Šamaš", "en", "late.tr:3 [period later periods]"],
+    ]
+    assert karum.import_files("late.en").new_editions == 0
+    karum.import_files("late.en", period="OA")
+    assert [row["origin"] for row in exported()] == ["late.tr:1", "late.tr:3"]
+    Path("late.en").write_text("To the king")
+    assert "has 3 lines, but late.en has 1" in run("import", "late.tr", code=2).stderr
+
+
+def test_the_lexicon_and_dictionary_are_known_by_their_columns():
+    write_csv("a.csv", ["type", "form", "norm", "lexeme"], ["word", "kà-sà-ap", "kasap", "kaspu"])
+    write_csv("b.csv", ["Word", "Definition", "derived_from"], ["kaspu I", '"silver"', ""], ["", "lost", ""])
+    report = karum.import_files("a.csv", "b.csv")
+    assert (report.new_lexicon_entries, report.new_definitions, report.skipped_rows) == (1, 1, 1)
+    assert karum.import_files("b.csv").new_definitions == 0
+    with karum.Corpus() as corpus:
+        assert [(each.lexeme, each.definition) for each in corpus.dictionary()] == [("kaspu I", '"silver"')]
+
+
+def test_importing_its_own_export_adds_no_row(kaggle):
+    karum.import_files(kaggle)
+    before = exported()
+    karum.import_files("exported.csv")
+    assert exported() == before

@@ -69,6 +69,13 @@ def test_cases(side, text, expected):
         ("²⁄³ ma-na ¹/3 GÍN 2⅜ GÍN KU³.BABBAR il⁵-qé¹²", "⅔ ma-na ⅓ GÍN 2 3/8 GÍN KÙ.BABBAR il5-qé"),
         ("(10) ma-na (5) GÍN", "10 ma-na 5 GÍN"),
         ("#note: 5 ma-na\n>>A 1\na-dí-in", "a-dí-in"),
+        ("1. [...] a-na\n2. ... ku-li-a", "<gap> a-na <gap> ku-li-a"),
+        ("1. 2(disz) _tug2\n2. a-na _dumu_ ku-li-a", "2 TÚG a-na DUMU ku-li-a"),
+        ("_ku3-sig17 sag10_ _iti 2(disz)-kam_ _tug2 hi_-ti2-a", "KÙ.GI SIG5 ITU.2.KAM TÚG.HI-tí-a"),
+        ("puzur4-esz18-dar a-mur-dingir a-szur-gal a-da-gal", "PUZUR4.IŠTAR a-mur-DINGIR a-šur-GAL a-da-gal"),
+        ("i-li-bi4-a a-qa2-ti2 i-li-kam a-qa2-bi4", "i li-bi4-a a qá-tí i-li-kam a-qá-bi4"),
+        ("{disz}a+szur _ku3-babbar_{pi3-im} a-lim{ki}-ma", "{m}a-šur KÙ.BABBAR-pì-im a-lim{ki}-ma"),
+        ("a+1'. [o] %sux {GIŠ}-TUKUL ($___$) KAL@g {(he-pi₂)}", "{GIŠ}TUKUL KAL"),
         ("DINGIR-da-d iṣ-ba-at", "DINGIR-da-d iṣ-ba-at"),
     ],
 )

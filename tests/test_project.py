@@ -3,8 +3,10 @@
 import ast
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,11 @@ FORMAT_1 = Path(__file__).parent / "data/format-1"
 
 def page(name):
     return (CHECKOUT / name).read_text(encoding="utf-8")
+
+
+def schema(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("SELECT sql FROM sqlite_master").fetchall()
 
 
 def test_imports_run_one_way_and_only_training_has_torch():
@@ -49,6 +56,25 @@ def test_a_corpus_of_format_1_opens_whole():
         ("Example 1", "2. 2.5 ma-na [AN].NA bu-za-zu il₅-qé", "Buzāzu received 2.5 minas of tin."),
         ("Example 2", "a-dí-in", ""),
     ]
+
+
+def test_a_migrated_corpus_is_like_a_new_one():
+    old = shutil.copy(FORMAT_1 / "karum.db", "old.db")
+    assert exported(corpus=old, level="sentence")[1]["transliteration"] == "2 ½ ma-na AN.NA bu-za-zu il5-qé"
+    assert [each.quality.fit > 0 for each in karum.build("smoke", "dataset", corpus=old).train] == [True, True]
+    karum.Corpus("new.db", create=True).close()
+    assert schema(old) == schema("new.db")
+
+
+def test_an_old_corpus_that_cannot_be_written_is_read_from_a_copy(monkeypatch):
+    old = Path(shutil.copy(FORMAT_1 / "karum.db", ".")).resolve()
+    # Permissions would not stop root, so the file is opened as SQLite opens one that it may not write.
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **options: connect(path and f"{old.as_uri()}?mode=ro", uri=True, **options)
+    )
+    assert len(exported(corpus=old, level="sentence")) == 3
+    assert old.read_bytes() == (FORMAT_1 / "karum.db").read_bytes()
 
 
 def test_a_model_of_format_1_still_translates():

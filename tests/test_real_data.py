@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -29,8 +30,33 @@ def test_kaggles_test_file_gives_a_submission(data):
 
 def test_both_releases_of_the_training_file_normalise_alike(data):
     first, cleaned = (read_csv(data / folder / "train.csv") for folder in ("deep-past-first-release", "deep-past"))
-    sources = {row["oare_id"]: karum.normalize(row["transliteration"]) for row in cleaned}
-    assert sum(karum.normalize(row["transliteration"]) == sources[row["oare_id"]] for row in first) > 0.99 * len(first)
+    for column, side, least in (("transliteration", "source", 0.995), ("translation", "target", 0.98)):
+        texts = {row["oare_id"]: karum.normalize(row[column], side) for row in cleaned}
+        assert sum(karum.normalize(row[column], side) == texts[row["oare_id"]] for row in first) > least * len(first)
+
+
+def test_the_aligner_against_its_key(data):
+    score = karum.score_alignment(data / "eval/dev_boundaries.csv")
+    assert score.boundaries == 229 and score.exact >= 0.92 * 229
+
+
+def test_cdlis_words_become_oares(data):
+    published = read_csv(data / "deep-past/published_texts.csv")
+    spellings = {word for row in published for word in karum.normalize(row["transliteration"]).split()}
+    lines = (data / "atf/cdli-old-assyrian.atf").read_text(encoding="utf-8").splitlines()
+    whole = [line for line in lines if line[:1].isdigit() and not re.search(r"[][#?!<>]|\bx\b|\.\.\.", line)]
+    words = [word for line in whole for word in karum.normalize(line).split()]
+    assert len(words) > 200_000 and sum(word in spellings for word in words) >= 0.94 * len(words)
+
+
+def test_every_atf_file_imports_and_twice_changes_nothing(data):
+    report = karum.import_files(data / "atf")
+    assert report.new_editions == 4758 + 855 + 1 + 13
+    with karum.Corpus() as corpus:
+        assert all(row.reason.endswith("is empty") for _, row in corpus.skipped())
+    before = Path("karum.db").read_bytes()
+    karum.import_files(data / "atf")
+    assert Path("karum.db").read_bytes() == before
 
 
 def test_from_the_kaggle_folder_to_a_model(data):
@@ -41,7 +67,9 @@ def test_from_the_kaggle_folder_to_a_model(data):
     assert sorted(row["text_id"] for row in exported()) == sorted(row["oare_id"] for row in published)
     whole = {row["oare_id"]: karum.normalize(row["transliteration"]) for row in published}
     assert [key for key, text in texts.items() if len(text) < 0.8 * len(whole[key])] == []
-    run("build", "smoke", "--out", "dataset")
+    size = karum.audit().findings.size
+    assert size["paired_english_words"] > 0.97 * size["english_words"]
+    run("build", "smoke", "--out", "dataset", "--holdout", data / "eval/dev_sentences.csv")
     run("train", "smoke", "--data", "dataset", "--out", "model")
     assert json.loads(Path("model/card.json").read_text(encoding="utf-8"))["licence"] == "CC-BY-SA-4.0"
     assert score_on(data / "eval/dev_sentences.csv", "--model", "model") > 12

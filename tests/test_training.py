@@ -1,24 +1,28 @@
-import json
 import re
 import subprocess
 import sys
 import time
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 import ctranslate2
 import pytest
 import torch
-from conftest import run
+from conftest import run, write_csv
 from invented import TINY_RECIPE, invented_tablets
+from sentencepiece import SentencePieceProcessor
 
 import karum
 from karum.datasets.dataset import Name
+from karum.datasets.sampling import Sampler
 from karum.datasets.swapping import Swapper
 from karum.pipeline.recipe import load_recipe
+from karum.training.batches import Batches
 from karum.training.conversion import write_ctranslate2
 from karum.training.muon import orthogonalize
-from karum.training.tokenizer import END, PAD, START
+from karum.training.objectives import training_loss
+from karum.training.tokenizer import END, PAD, START, learn_tokenizer
 from karum.training.transformer import Transformer
 
 
@@ -80,14 +84,6 @@ def test_a_diverging_run_stops_and_leaves_no_model(toy_corpus):
     assert not Path("model").exists()
 
 
-def test_datasets_are_reproducible_and_split_by_tablet(toy_corpus):
-    dataset = karum.build(recipe_file(TINY_RECIPE), "first", corpus=toy_corpus)
-    run("build", "recipe.toml", "--out", "second", "--corpus", toy_corpus)
-    assert all(path.read_bytes() == Path("second", path.name).read_bytes() for path in Path("first").iterdir())
-    assert dataset.heldout and not {each.text_id for each in dataset.heldout} & {each.text_id for each in dataset.train}
-    assert json.loads(Path("first/dataset.json").read_text())["pairs"] == len(dataset.train)
-
-
 def test_swaps_change_both_sides_alike():
     pair = "um-ma ku-li-a-ma 12 ½ GÍN il5-qé ⅓ ma-na 5 GÍN", "Kuliya's word: he took 12 ½ shekels and 25 shekels."
     swapper = Swapper([pair], [Name("e-lá-ma", "Elamma")])
@@ -112,3 +108,42 @@ def test_swaps_change_both_sides_alike():
 def test_bad_recipes_name_the_fault(text, message):
     with pytest.raises(karum.InputError, match=message):
         load_recipe(recipe_file(text))
+
+
+def test_r_drop_adds_nothing_without_dropout_and_something_with_it():
+    recipe = load_recipe("smoke")
+    batch = torch.tensor([[4, 5, END], [6, END, PAD]]), torch.tensor([[START, 7, 8, END], [START, 9, END, PAD]])
+
+    def loss(dropout, r_drop):
+        torch.manual_seed(0)
+        model = Transformer(recipe.model, 10, dropout)
+        return training_loss(model, *batch, recipe.training.model_copy(update={"r_drop": r_drop})).item()
+
+    assert loss(0, 5) == pytest.approx(loss(0, 0))
+    assert loss(0.3, 5) > loss(0.3, 1) + 0.01
+
+
+@pytest.mark.parametrize("ahead", [False, True])
+@pytest.mark.filterwarnings("ignore:This DataLoader")
+def test_stages_follow_each_other_and_resume_at_any_step(ahead):
+    for name, source, english in (
+        ("noisy", "a-na a-na a-na a-dí-in", "I gave it to, to, to."),
+        ("clean", "a-dí-in", "I gave."),
+    ):
+        karum.import_files(write_csv(f"{name}.csv", ["transliteration", "translation"], [source, english]))
+    text = (
+        '[dataset]\norigins = ["clean.csv"]\nmin_confidence = 0\nstages = [{ origins = ["noisy.csv"], share = 0.4 }]\n'
+    )
+    recipe = load_recipe(recipe_file(text + "[training]\nsteps = 5\nsubword_dropout = 0"))
+    sampler = Sampler(karum.build("recipe.toml", "dataset"), recipe.sampling.model_copy(update={"run_weights": (1,)}))
+    tokenizer = SentencePieceProcessor(model_proto=learn_tokenizer(chain(*sampler.pairs), 100))
+    batches = Batches(sampler, tokenizer, recipe.training)
+
+    def drawn(*position):
+        return [
+            (each.epoch, tokenizer.decode(each.source[0].tolist())) for each in batches.starting_at(*position, ahead)
+        ]
+
+    whole = drawn(0, 0, 0)
+    assert [source for _, source in whole] == ["a-na a-na a-na a-dí-in"] * 2 + ["a-dí-in"] * 3
+    assert all(drawn(step, whole[step - 1][0], 1) == whole[step:] for step in range(1, 5))

@@ -4,6 +4,7 @@ import re
 
 _STOP = re.compile(r"""([.!?:;])["'”’)\]]*(?:\s+["”](?=\s))*\s+""")
 _ABBREVIATION = re.compile(r"(?:\b(?:s|d|f|w|br|cf|no|ca|lit|fem|masc|plur|pl|sing|i\.e|e\.g)|\.|\. )$")
+_SHORTENED_UNIT = re.compile(r"[0-9½⅓⅔¼¾⅙⅚] [a-z]{1,3}\.\s+[a-z0-9]")
 _SHORTEST_CLAUSE = 3
 _DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|or|my|your|his|their|our)$")
 _REMARK = re.compile(
@@ -36,6 +37,8 @@ def _ends_clause(text: str, start: int, stop: re.Match[str]) -> bool:
         return False
     if stop[1] in ":;":
         return True
+    if _SHORTENED_UNIT.search(text, max(0, stop.start() - 5), stop.end() + 1):
+        return False
     following = text[stop.end() : stop.end() + 1]
     return following != "." and not _ABBREVIATION.search(text[max(0, stop.start() - 6) : stop.start()])
 

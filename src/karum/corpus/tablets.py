@@ -102,8 +102,8 @@ def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list
             found.append(Reading(key, text_id, family, edition.label or label, edition, _best_copy(edition, copies)))
     found = [each for each in found if each.edition.translation or each.edition.transliteration]
     for index in reversed(range(len(found))):
-        rivals = (other.edition for other in found if other is not found[index] and not other.better)
-        better = next((rival for rival in rivals if _supplants(rival, found[index].edition)), None)
+        rivals = (other for other in found if other is not found[index] and not other.better)
+        better = next((rival.edition for rival in rivals if _supplants(rival, found[index])), None)
         found[index] = replace(found[index], better=better) if better else found[index]
     return found
 
@@ -153,12 +153,13 @@ def _target(edition: Edition) -> str:
     return normalize_target(LOST_WORD.sub(rf"{GAP}\g<0>", edition.rules.target(edition.translation)))
 
 
-def _supplants(rival: Edition, edition: Edition) -> bool:
+def _supplants(other: Reading, reading: Reading) -> bool:
+    rival, edition = other.edition, reading.edition
     if not all(each.translation and each.transliteration for each in (rival, edition)):
         return False
     if rival.language != edition.language or (rival.author == Author.MACHINE) != (edition.author == Author.MACHINE):
         return False
-    ours, theirs = edition.normal_source(), rival.normal_source()
+    ours, theirs = reading.source.normal_source(), other.source.normal_source()
     if not same_text(ours, theirs) or continues(ours, theirs):
         return False
     if _target(rival) == _target(edition):  # Of two such, the one that gives the sentence breaks says more.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from karum.notation.characters import strip_accents
-from karum.notation.numbers import NUMBER, unify_fractions
+from karum.notation.numbers import NUMBER, fold_compounds, unify_fractions
 from karum.notation.source import normalize_source
 
 # For each English noun, the words that can qualify it, and how they begin in a source without its accents.
@@ -54,7 +54,7 @@ def restore_lost_words(transliteration: str, translation: str) -> str:
     """A word is put back only where the source shows it. Elsewhere the translation stays as it is."""
     if not LOST_WORD.search(translation):
         return translation
-    source = strip_accents(normalize_source(transliteration)).lower()
+    source = strip_accents(fold_compounds(normalize_source(transliteration))).lower()
 
     def restore(lost: re.Match[str]) -> str:
         mentions = list(_mentions(source, lost[1]))

@@ -150,7 +150,7 @@ def test_translate_adds_marked_drafts_and_touches_nothing_else(text):
 
 def test_drafts_stand_under_their_lines_and_never_in_the_editors_place():
     rows = run("translate", stdin=CDLI).stdout.splitlines()
-    assert re.match(r"#tr.en: \[machine draft, .*reverse.* .*2\] .*Buzāzu", rows[rows.index("2. bu-za-zu i-szu") + 1])
+    assert re.match(r"#tr.en: \[machine draft, .*reverse.* .*2\] .*15 shekels", rows[rows.index("2. bu-za-zu i-szu") + 1])
     assert rows[-2] == "#tr.en: I gave 2 minas of tin." and rows[-1].startswith("#note: [machine draft")
 
 

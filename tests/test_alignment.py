@@ -110,6 +110,7 @@ def test_nothing_to_align_is_an_error():
         ["Kuliya s. Elamma paid 2.5 minas (fem. plur.) to me.", "He left."],
         ["He said to me: ", '"Come here at once!" ', "So ... I came."],
         ["Witnesses: Kuliya; Elamma."],
+        ["He paid 4? shekels and 2 sh. of tin.", "Did he?", "He did."],
     ],
 )
 def test_sentence_breaks(sentences):
@@ -160,3 +161,24 @@ def test_statistics_can_be_learned_from_a_corpus_and_used_on_another(toy_corpus)
     assert score.exact == score.boundaries == len(rows) - 10
     with pytest.raises(karum.InputError, match="does not hold statistics"):
         karum.align(toy_corpus, statistics="key.csv")
+
+
+@pytest.mark.parametrize(
+    ("source", "missing"),
+    [
+        ("3 GÍN a-lá-hu-um 7 GÍN bu-za-zu", ("", "4 shekels: Ennānum;")),
+        ("3 GÍN a-lá-hu-um 4 GÍN en-na-num", ("", "7 shekels: Buzāzu.")),
+    ],
+)
+def test_a_lists_entries_are_paired_one_by_one(source, missing):
+    english = "3 shekels: Ali-ahum; 4 shekels: Ennānum; 7 shekels: Buzāzu."
+    _, rows = aligned(write_csv("a.csv", HEADER, ["t", source, english]))
+    assert rows[0] == ("3 GÍN a-lá-hu-um", "3 shekels: Ali-ahum;") and len(rows) == 3 and missing in rows
+
+
+@pytest.mark.parametrize(
+    "translation", ["Give 5 fine textiles to the", "Give 5 fine textiles", "Too broken for translation."]
+)
+def test_a_sentence_row_that_breaks_off_is_no_pair(translation):
+    rows = [["t", "KIŠIB ku-li-a", "Seal of Kuliya."], ["t", "5 TÚG SIG5 a-na bu-za-zu ù en-na-nim dí-in", translation]]
+    assert aligned(write_csv("a.csv", HEADER, *rows))[0].pairs == 1

@@ -150,7 +150,9 @@ def test_translate_adds_marked_drafts_and_touches_nothing_else(text):
 
 def test_drafts_stand_under_their_lines_and_never_in_the_editors_place():
     rows = run("translate", stdin=CDLI).stdout.splitlines()
-    assert re.match(r"#tr.en: \[machine draft, .*reverse.* .*2\] .*15 shekels", rows[rows.index("2. bu-za-zu i-szu") + 1])
+    assert re.match(
+        r"#tr.en: \[machine draft, .*reverse.* .*2\] .*15 shekels", rows[rows.index("2. bu-za-zu i-szu") + 1]
+    )
     assert rows[-2] == "#tr.en: I gave 2 minas of tin." and rows[-1].startswith("#note: [machine draft")
 
 
@@ -181,3 +183,20 @@ def test_any_order_of_rows_gives_records_that_hold_every_line(rows):
     if not any(row.startswith("@translation") for row in rows):
         kept = "\n".join(edition.transliteration for edition in editions)
         assert all(row in kept for row in rows if row[:1].isdigit())
+
+
+def test_a_corrected_draft_is_never_overwritten():
+    corrected = run("translate", saved("&P1\n1. 2(disz) _ma-na an-na_ a-di2-in\n")).stdout.replace(
+        " 2 minas", " two minas"
+    )
+    again = run("translate", saved(corrected)).stdout
+    assert again.startswith(corrected) and again.splitlines()[-1].startswith("#note: [machine draft")
+
+
+def test_loose_headings_and_tags_and_parallel_columns():
+    text = (
+        "&Kt 94/k 1\n1. a-di2-in\n#TR-en I gave.\n&Kt 94/k 2\n@column 1\n1. a-na ku-li-a\n@column 2\n1. 2 ma-na AN.NA\n"
+    )
+    karum.import_files(saved(text + "@translation parallel en project\n@column 2\n1. 2 minas of tin\n"))
+    assert sentences() == [("a-dí-in", "I gave."), ("a-na ku-li-a", ""), ("2 ma-na AN.NA", "2 minas of tin")]
+    assert [row["text_id"] for row in exported()] == ["Kt 94/k 1", "Kt 94/k 2"]

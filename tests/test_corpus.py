@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import exported, run, write_csv
+from openpyxl import Workbook
 
 import karum
 
@@ -180,3 +181,40 @@ def test_importing_its_own_export_adds_no_row(kaggle):
     before = exported()
     karum.import_files("exported.csv")
     assert exported() == before
+
+
+def test_a_correction_takes_effect_in_a_row_without_an_id():
+    header = ["transliteration", "translation", "aliases"]
+    rows = [["2 ma-na AN.NA a-dí-in", "I took 2 minas of tin.", ""], ["", "Lost.", ""], [WHOLE, ENGLISH, "CCT 1 1"]]
+    karum.import_files(write_csv("a.csv", header, *rows))
+    rows = [
+        ["2 ma-na AN.NA a-dí-in", "I gave 2 minas of tin.", ""],
+        ["i-dí-in", "He gave.", ""],
+        [WHOLE, ENGLISH, "CCT 1 2"],
+    ]
+    assert karum.import_files(write_csv("a.csv", header, *rows)).conflicts == 0
+    assert sorted(row["translation"] for row in exported()) == sorted(row[1] for row in rows)
+    with karum.Corpus() as corpus:
+        assert corpus.find("CCT 1 2") and not corpus.find("CCT 1 1") and not list(corpus.skipped())
+
+
+def test_a_stray_quotation_mark_costs_one_row():
+    Path("a.tsv").write_text(
+        'id\ttransliteration\ttranslation\n1\tšu-qú-ul\t"Pay" he said.\n2\ta-dí-in\tI gave.\n', "utf-8"
+    )
+    assert "line 2: skipped: a cell opens with a quotation mark" in run("import", "a.tsv").stderr
+    assert [row["origin"] for row in exported()] == ["a.tsv:3"]
+
+
+def test_a_label_merged_down_a_sheet_names_each_row():
+    workbook = Workbook()
+    for row in (
+        ["label", *HEADER[1:]],
+        ["Kt 1", "KIŠIB_x000D_\nku-li-a", "Seal of Kuliya."],
+        [None, "a-dí-in", "I gave."],
+    ):
+        workbook.active.append(row)
+    workbook.active.merge_cells("A2:A3")
+    workbook.save("a.xlsx")
+    karum.import_files("a.xlsx")
+    assert [(row["label"], row["transliteration"]) for row in exported()] == [("Kt 1", "KIŠIB ku-li-a a-dí-in")]

@@ -5,14 +5,11 @@ from random import Random
 
 import pytest
 from conftest import run, write_csv
-from hypothesis import given
-from hypothesis import strategies as st
-from invented import DEBT, DEBT_ENGLISH, LETTER, LETTER_ENGLISH, varied_tablets
+from invented import DEBT, DEBT_ENGLISH, LETTER, LETTER_ENGLISH, TINY_RECIPE, varied_tablets
 
 import karum
 from karum.datasets.dataset import Dataset
 from karum.datasets.sampling import Sampler
-from karum.datasets.splits import assign_folds
 from karum.pipeline.recipe import load_recipe
 
 HEADER = ["id", "label", "transliteration", "translation"]
@@ -72,13 +69,17 @@ def test_every_fold_keeps_tablets_with_their_envelopes_copies_and_chunks(corpus)
     assert len(held) == 51 and set(held.values()) == {1}
 
 
-@given(st.dictionaries(st.text(max_size=3), st.integers(1, 30), min_size=5), st.integers(2, 5))
-def test_folds_differ_by_no_more_than_one_family(sizes, count):
-    totals = Counter()
-    for family, fold in assign_folds(sizes, count).items():
-        totals[fold] += sizes[family]
-    assert sorted(totals) == list(range(1, count + 1))
-    assert max(totals.values()) - min(totals.values()) <= max(sizes.values())
+def test_a_family_keeps_its_fold_under_other_thresholds(corpus):
+    whole, strict = (
+        built(corpus, "heldout_fold = 1"),
+        built(corpus, "heldout_fold = 1\nmax_length_ratio = 1.1", "strict"),
+    )
+    assert len(strict.train) < len(whole.train) and ids(strict.heldout) and ids(strict.heldout) <= ids(whole.heldout)
+
+
+def test_sentences_under_one_label_are_one_family_however_many():
+    karum.import_files(write_csv("a.csv", HEADER, *([n, "Kt 88/k 71", *texts] for n, texts in enumerate(TABLETS[:14]))))
+    assert len({each.family for each in built(None).train}) == 1
 
 
 def test_a_held_out_volume_takes_its_kin_along(corpus):
@@ -176,6 +177,7 @@ def test_holdout_reaches_other_periods(corpus):
     [
         ('exclude = ["trian.csv"]', "Did you mean 'train.csv'"),
         ('heldout_volumes = ["AKT 9"]', "no tablet .* 'AKT 9'"),
+        ('heldout_volumes = ["AKT 6a-e"]', "must name one volume"),
         ("heldout_fold = 6", "from 1 to 5"),
         ('stages = [{ origins = ["machine"], share = 0.5 }]', "stage 1"),
         ('origins = ["machine"]', "no English sentence pair"),
@@ -185,3 +187,32 @@ def test_a_recipe_that_does_not_fit_the_corpus_is_an_error(corpus, settings, mes
     with pytest.raises(karum.InputError, match=message):
         built(corpus, settings)
     assert not Path("dataset").exists()
+
+
+def test_a_test_files_own_numbering_names_no_tablet(corpus):
+    rows = [[f"t{n}", source] for n, (source, _) in enumerate(varied_tablets(60)[40:])]
+    dataset = built(corpus, "heldout_share = 0", holdout=write_csv("test.csv", ["text_id", "transliteration"], *rows))
+    assert len(ids(dataset.train)) == 51
+
+
+def test_a_test_sentence_does_not_come_back_in_a_chunk():
+    rows = [["um-ma ku-li-a-ma", "Thus Kuliya:"], ["ap-lúm la-šu", "There is no heir."], [DEBT, DEBT_ENGLISH]]
+    karum.import_files(write_csv("a.csv", HEADER, *(["t", "", *row] for row in rows)))
+    dataset = built(None, holdout=write_csv("test.csv", ["transliteration"], ["um-ma ku-li-a-ma ap-lúm la-šu"]))
+    assert len(dataset.train) == 2 and not dataset.chunks
+
+
+def test_the_plain_profile_leaves_no_empty_translation():
+    rows = [["um-ma šu-ut-ma", "(He said this.)"], [DEBT, DEBT_ENGLISH]]
+    karum.import_files(write_csv("a.csv", HEADER, *(["t", "", *row] for row in rows)))
+    assert [each.rejection for each in built(None, 'profile = "plain"').rejected] == ["one side is empty"]
+
+
+def test_training_leaves_out_its_tests_and_reports_how_the_data_was_made(corpus):
+    dataset = built(corpus, "heldout_share = 0\nmin_confidence = 0.2")
+    Path("tiny.toml").write_text(TINY_RECIPE.replace("steps = 400", "steps = 2"))
+    test = write_csv("test.csv", HEADER[2:], TABLETS[20])
+    card = karum.train("tiny.toml", "model", data="dataset", tests=[test])
+    assert card["data"]["pairs"] == len(dataset.train) - 5 and card["recipe"]["dataset"]["min_confidence"] == 0.2
+    Path("dataset/train.jsonl").write_text("")
+    assert "no pair is left" in run("train", "tiny.toml", "--data", "dataset", "--out", "other", code=2).stderr

@@ -24,9 +24,18 @@ def imported(*files):
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["Kt 88/k 71", "kt. 88/k, 71", "Kt.88/K.071", "88/k 71", "Cuneiform Tablet Kt 88/k 71 (AKT 7a 5)"],
+        [
+            "Kt 88/k 71",
+            "kt. 88/k, 71",
+            "Kt.88/K.071",
+            "88/k 71",
+            "Kt_88_k_71",
+            "kt88k71",
+            "Cuneiform Tablet Kt 88/k 71 (AKT 7a 5)",
+        ],
         ["CCT 4 12a", "CCT IV, 12a", "C.C.T. 4, pl. 12 a", "CCT 04, 012A tablet"],
         ["AKT 6a 106", "AKT VIa 106", "AKT VI-a, no. 106"],
+        ["Kt a/k 71b", "Kt a/k 71/b", "Kt-a-k 71 B"],
         ["TC 3 91", "TCL 21, 091"],
         ["Prag I 438", "Prag 438"],
     ],
@@ -102,7 +111,7 @@ def test_a_volume_as_every_rows_label_joins_nothing():
 
 def test_a_conflict_is_reported_with_both_origins_and_stays_on_one_side():
     source = "KÙ.BABBAR lá i-dí-in"
-    write_csv("a.csv", HEADER, ["1", "Kt 88/k 71", source, "He gave the silver."], ["3", "", DEBT, DEBT_ENGLISH])
+    write_csv("a.csv", HEADER, ["1", "Kt 88/k 71", source, "He gave the silver."], ["5", "", DEBT, DEBT_ENGLISH])
     write_csv("b.csv", HEADER, ["2", "kt. 88/k, 71", source, "He did not give the silver."])
     for message in (run("import", "a.csv", "b.csv").stderr, run("audit").stdout):
         assert 'differ in a negation: a.csv:2 has "He gave the silver.", and b.csv:2 has "He did not give' in message
@@ -137,3 +146,28 @@ def test_an_export_keeps_author_and_period():
     exported()
     karum.import_files("exported.csv", corpus="copy.db")
     assert exported(corpus="copy.db")[0]["origin"] == "exported.csv:2 [author machine] [period Old Babylonian]"
+
+
+def test_files_that_number_their_own_rows_keep_their_tablets():
+    first = [["1", "", DEBT, ""], ["2", "CCT 1 1", "1 GÍN KÙ.BABBAR", "1 shekel of silver"]]
+    second = [["1", "", LETTER, ""], ["2", "BIN 4 3", "1 GÍN KÙ.BABBAR i-ṣé-er bu-za-zu ku-ra i-šu", ""]]
+    assert imported(first, second).restored_sources == 0
+    assert [(row["text_id"], row["transliteration"]) for row in exported()] == [
+        *((row[0], row[2]) for row in first),
+        *((f"{row[0]}#2", row[2]) for row in second),
+    ]
+
+
+def test_one_formula_with_other_people_is_another_tablet():
+    other = DEBT.replace("ha-nu-nu", "e-lá-ma").replace("sà-li-a", "bu-za-zu")
+    assert imported([["1", "CCT 1 1", DEBT, ""]], [["2", "BIN 4 3", other, ""]]).tablets == 2
+
+
+@pytest.mark.parametrize("label", ["Kt 88/k 71", "kt. 88/k, 71"])
+def test_two_editions_in_one_table_are_a_conflict_not_two_sentences(label):
+    rows = [
+        ["Kt 88/k 71", "KÙ.BABBAR lá i-dí-in", "He gave the silver."],
+        [label, "KÙ.BABBAR la i-dí-in", "He did not give it."],
+    ]
+    report = karum.import_files(write_csv("a.csv", HEADER[1:], *rows))
+    assert (report.tablets, report.conflicts) == (1, 1)

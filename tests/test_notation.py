@@ -76,6 +76,7 @@ def test_cases(side, text, expected):
         ("i-li-bi4-a a-qa2-ti2 i-li-kam a-qa2-bi4", "i li-bi4-a a qá-tí i-li-kam a-qá-bi4"),
         ("{disz}a+szur _ku3-babbar_{pi3-im} a-lim{ki}-ma", "{m}a-šur KÙ.BABBAR-pì-im a-lim{ki}-ma"),
         ("a+1'. [o] %sux {GIŠ}-TUKUL ($___$) KAL@g {(he-pi₂)}", "{GIŠ}TUKUL KAL"),
+        ("n(u) 5(disz) _iti-1(u)-2(disz)-kam_ _4(u) 5(asz)gu2_ °ku\\ra°", "<gap> 5 ITU.12.KAM 45 GÚ ra"),
         ("DINGIR-da-d iṣ-ba-at", "DINGIR-da-d iṣ-ba-at"),
     ],
 )
@@ -86,6 +87,7 @@ def test_sources_as_editors_write_them(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ('@Kura sold @"tin"@.@bib{RN1@12}', 'Kura sold "tin".'),
         ("This month I paid.", "This month I paid."),
         ('He paid 4 shekels ofדtin.""', "He paid 4 shekels of tin."),
         ('He said: "Pay!" "', 'He said: "Pay!"'),

@@ -33,7 +33,7 @@ def test_a_poor_source_under_another_id_is_restored_and_kept(source, repair):
 def test_a_poor_translation_gives_way_to_the_whole_one_and_is_kept(translation):
     assert rows_after([LETTER, translation], [LETTER, LETTER_ENGLISH]) == [(LETTER, LETTER_ENGLISH)]
     assert [row["translation"] for row in exported(as_written=True)] == [translation.strip(), LETTER_ENGLISH]
-    assert {each.origin for each in karum.build("smoke", "dataset").train} == {"better.csv:2"}
+    assert " ".join(each.translation for each in karum.build("smoke", "dataset").train) == LETTER_ENGLISH
 
 
 @pytest.mark.parametrize(("old", "new"), [("12", "13"), ("do not", "do")])
@@ -42,6 +42,13 @@ def test_a_damaged_translation_that_says_something_else_is_a_conflict_not_a_repa
     assert len(rows_after([LETTER, other], [LETTER, LETTER_ENGLISH])) == 2
     findings = karum.audit().findings
     assert len(findings.conflicts) == 1 and not findings.repairs
+
+
+def test_an_envelope_does_not_complete_a_whole_tablet():
+    assert rows_after([LETTER, LETTER_ENGLISH], [f"{LETTER} KIŠIB e-lá-ma DUMU ku-li-a", ""])[0] == (
+        LETTER,
+        LETTER_ENGLISH,
+    )
 
 
 def test_a_gap_that_the_translator_had_too_is_not_filled():
@@ -60,6 +67,8 @@ def test_a_gap_that_the_translator_had_too_is_not_filled():
             "2 -textiles, 1/2 -textile",
             "2 pirikannu-textiles, 1/2 kutānu-textile",
         ),
+        ("2 ku-ta-ni ù 2 lu-bu-šé", "2 -textiles and 2 -textiles", "2 -textiles and 2 -textiles"),
+        ("2 TÚG ša a-ki-dí-e ku-ta-ni lá ta-ša-am", "2 -textiles. Buy no kutānu.", "2 -textiles. Buy no kutānu."),
         ("ku-ta-ni ù pí-ri-kà-ni", "the -textiles", "the -textiles"),
         ("1 me-at 2 ku-ta-ni", "102 -textiles", "102 kutānu-textiles"),
         ("3 GÍN KÙ.GI pá-ša-lam", "3 shekels of -gold", "3 shekels of pašallum-gold"),

@@ -32,6 +32,7 @@ def rules():
     [
         ("source", "$a 2 [GIN].TA KB? a-dí-en GINA", "ša 2 GÍN.TA KÙ.BABBAR a-dí-in GINA"),
         ("source", "2(disz) _KB sag10_ a-di2-en _an-na KB_ ma", "2 KÙ.BABBAR SIG5 a-dí-in AN.NA KÙ.BABBAR ma"),
+        ("source", "1(u) 5(disz)-GIN a-na <<ku KB>> (ca. 3 KB)", "15-GÍN a-na"),
         ("target", "Buz£azu paid 2 sh. in cash.", "Buzāzu paid 2 shekels in cash."),
         ("target", r"aaa (a+)+\1", r"aaa y\1"),
     ],

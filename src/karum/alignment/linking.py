@@ -1,7 +1,7 @@
 """Link one task's sentences with its words. What has no counterpart is left alone, never given a wrong one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +17,7 @@ from karum.corpus.tablets import UNTRANSLATED
 from karum.notation import GAP
 from karum.notation.words import length_ratio
 
+_UNPLACED, _REMARK = "no words fit this sentence", "an editor's remark, not a translation"
 _ANCHOR_BONUS = 10.0
 _PAIR_BONUS = 6.0
 _SEGMENTER_WEIGHT = 1.8
@@ -51,9 +52,9 @@ def link(task: Task, model: WordModel, segmenter: Segmenter | None) -> Linking:
         return Linking([Link(sentences, words, rejection="too long to align; give it a row for each sentence")])
     bitext = Bitext(task.words, task.targets, model)
     if task.method == Method.GIVEN:
-        links = [Link(sentences, words, 1.0, bitext.fit(sentences, words))]
+        links = [Link(sentences, words, 1.0, bitext.fit(sentences, words), _row_rejection(task))]
     else:
-        links = list(_links(task, bitext, _place(task, bitext, segmenter)))
+        links = _unless_another_text(list(_links(task, bitext, _place(task, bitext, segmenter))))
     sound = [(each.sentences, each.words) for each in links if not each.rejection]
     return Linking(links, bitext.counts(sound) if task.old_assyrian else NO_COUNTS)
 
@@ -80,9 +81,7 @@ def _links(task: Task, bitext: Bitext, placements: list[Placement]) -> Iterator[
             confidence, fit = placements[first].sure_of_start * placed.sure_of_end, bitext.fit(sentences, words)
             yield Link(sentences, words, confidence, fit, _rejection(task, sentences, words, fit))
         else:
-            yield Link(
-                sentences, words, rejection="source cut short" if position == count else "no words fit this sentence"
-            )
+            yield Link(sentences, words, rejection="source cut short" if position == count else _UNPLACED)
         position, first = words.stop, index + 1
     if position < count:
         yield Link(range(first, first), range(position, count), rejection="translation cut short")
@@ -98,6 +97,28 @@ def _merges(first: Placement, last: Placement, following: Placement) -> bool:
     )
 
 
+def _unless_another_text(links: list[Link]) -> list[Link]:
+    """Where most of a translation fits nothing, the little that does fits by chance."""
+    unplaced = sum(each.rejection in (_UNPLACED, "source cut short") for each in links)
+    paired = [each for each in links if not each.rejection]
+    if unplaced < max(4, 2 * len(paired)) or all((each.fit or 0) > 2 for each in paired):
+        return links
+    return [
+        replace(each, rejection=each.rejection or "most of the translation does not fit the tablet") for each in links
+    ]
+
+
+def _row_rejection(task: Task) -> str:
+    """The editor's own pair stands, unless it plainly breaks off. A line of ATF may end anywhere."""
+    (target,), source = task.targets, " ".join(task.words)
+    if is_remark(target):
+        return _REMARK
+    unfinished = (
+        task.punctuated and not is_finished(target) and len(task.words) > 4 and length_ratio(source, target) < 0.8
+    )
+    return "translation cut short" * (not task.place and (breaks_off(target) or unfinished))
+
+
 def _rejection(task: Task, sentences: range, words: range, fit: float) -> str:
     """What can't be a pair under any recipe."""
     source = " ".join(task.words[words.start : words.stop])
@@ -107,8 +128,8 @@ def _rejection(task: Task, sentences: range, words: range, fit: float) -> str:
     if not any(map(str.isalnum, target.replace(GAP, ""))) and source != GAP:
         return "the translation is only a gap"
     if is_remark(target):
-        return "an editor's remark, not a translation"
-    if breaks_off(target) and task.method != Method.LINES:
+        return _REMARK
+    if breaks_off(target) and (task.method != Method.LINES or not sentences_left):
         return "translation cut short"
     if sentences_left and not words_left and excess > 1.35:
         return "source cut short"

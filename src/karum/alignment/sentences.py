@@ -8,7 +8,8 @@ _SHORTENED_UNIT = re.compile(r"[0-9½⅓⅔¼¾⅙⅚] [a-z]{1,3}\.\s+[a-z0-9]")
 _SHORTEST_CLAUSE = 3
 _DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|or|my|your|his|their|our)$")
 _REMARK = re.compile(
-    r"^\W*(?:Lines? [0-9]|Starting after)|\b(?:broken|damaged|fragmentary) (?:for|to) translat|^\W*(?:not |un)translat",
+    r"^\W*(?:Lines? [0-9]|Starting after)|\b(?:broken|damaged|fragmentary) (?:for|to) translat|^\W*(?:not |un)translat"
+    r"|\bno translation\b|^\W*broken (?:section|back|lines?|reverse|obverse)\b|\bsentence\W*$",
     re.IGNORECASE,
 )
 
@@ -23,7 +24,8 @@ def split_translation(text: str) -> list[str]:
         end = stop.end() if stop else len(text)
         piece = text[start:end]
         too_short = pieces and min(len(piece.split()), len(pieces[-1].split())) < _SHORTEST_CLAUSE
-        if pieces and (not any(map(str.isalnum, piece)) or (too_short and previous_stop in ":;")):
+        opens_entry = previous_stop == ";" and stop and stop[1] == ":"  # As in `…; 4 shekels: Kuliya;`.
+        if pieces and (not any(map(str.isalnum, piece)) or (too_short and previous_stop in ":;" and not opens_entry)):
             pieces[-1] += piece
         else:
             pieces.append(piece)
@@ -40,6 +42,8 @@ def _ends_clause(text: str, start: int, stop: re.Match[str]) -> bool:
     if _SHORTENED_UNIT.search(text, max(0, stop.start() - 5), stop.end() + 1):
         return False
     following = text[stop.end() : stop.end() + 1]
+    if stop[0].rstrip() == "?" and following.islower():  # The editor's doubt, not a question.
+        return False
     return following != "." and not _ABBREVIATION.search(text[max(0, stop.start() - 6) : stop.start()])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from karum.alignment.anchors import locate_anchors
-from karum.alignment.sentences import split_translation
+from karum.alignment.sentences import is_finished, split_translation
 from karum.corpus.tablets import Pair, Reading
 from karum.formats.records import OLD_ASSYRIAN, Passage
 from karum.notation.lost_words import LOST_WORD
@@ -45,16 +45,19 @@ class Task:
     anchors: Sequence[range] = ()
     place: str = ""
     old_assyrian: bool = True
+    punctuated: bool = False  # Whether the editor ends most sentences with a stop.
 
 
 def tasks_of(reading: Reading) -> list[Task]:
     edition = reading.edition
+    old_assyrian = edition.period == OLD_ASSYRIAN
+    punctuated = 2 * sum(is_finished(each.translation) for each in edition.passages) >= len(edition.passages)
 
     def task(method: Method, transliteration: str, sentences: Sequence[Passage], place: str = "") -> Task:
         source = reading.source.normal_source(transliteration)
         words, targets = source_words(source), [edition.normal_target(each.translation) for each in sentences]
         anchors = locate_anchors(words, sentences) if method == Method.ANCHORS else ()
-        return Task(method, transliteration, sentences, words, targets, anchors, place, edition.period == OLD_ASSYRIAN)
+        return Task(method, transliteration, sentences, words, targets, anchors, place, old_assyrian, punctuated)
 
     if not edition.transliteration:
         return [
@@ -69,7 +72,7 @@ def tasks_of(reading: Reading) -> list[Task]:
         running = len(source.split()) > _LONGEST_LINE if passage.place else len(edition.passages) == 1
         if len(lines) > 1:
             method = Method.LINES
-        elif running and edition.period == OLD_ASSYRIAN:
+        elif running and old_assyrian:
             method, lines = Method.SEARCH if lines else Method.SEGMENTER, split_translation(passage.translation)
         else:
             method = Method.GIVEN

@@ -81,23 +81,25 @@ def _count(tablet: Tablet, findings: Findings) -> None:
     )
     for edition in tablet.editions:
         findings.origins[_file(edition)].update(editions=1, translated=bool(edition.translation))
-    for reading in tablet.readings:
+    for reading, examples in zip(tablet.readings, tablet.examples, strict=True):
         edition = reading.edition
         english = (edition.language, edition.period) == (ENGLISH, OLD_ASSYRIAN) and edition.author != Author.MACHINE
-        for example in (
-            each for each in tablet.examples if each.origin.partition(" (")[0] == reading.origin.partition(" (")[0]
-        ):
-            findings.origins[_file(edition)]["pairs"] += not example.rejection
-            findings.size["pairs"] += not example.rejection
+        accepted = sum(not each.rejection for each in examples)
+        findings.origins[_file(edition)]["pairs"] += accepted
+        findings.size["pairs"] += accepted
+        for example in examples:
             if english and example.rejection not in (REPEATED, COPY, NOT_SELECTED):
-                for side, text in (("source", example.transliteration), ("english", example.translation)):
-                    findings.size[f"{side}_words"] += len(text.split())
-                    findings.size[f"paired_{side}_words"] += len(text.split()) * (not example.rejection)
-    for example in tablet.examples:
-        if example.rejection not in ("", UNTRANSLATED):
-            findings.rejects[example.rejection].append(example)
-        if example.quality:
-            findings.qualities.append(example.quality)
+                findings.size.update(_words(example))
+            if example.rejection not in ("", UNTRANSLATED):
+                findings.rejects[example.rejection].append(example)
+            if example.quality:
+                findings.qualities.append(example.quality)
+
+
+def _words(example: Example) -> dict[str, int]:
+    source, english = len(example.transliteration.split()), len(example.translation.split())
+    paired = {} if example.rejection else {"paired_source_words": source, "paired_english_words": english}
+    return {"source_words": source, "english_words": english, "words_without_english": source * (not english), **paired}
 
 
 def _file(edition: Edition) -> str:

@@ -22,7 +22,8 @@ def headlines(findings: Findings) -> list[str]:
         source, english = (size[f"paired_{side}_words"] / size[f"{side}_words"] for side in ("source", "english"))
         lines.append(
             f"Of the tablets with English, {source:.1%} of the source words and {english:.1%} of the English words "
-            "are in accepted pairs."
+            f"are in accepted pairs; no English was found for "
+            f"{size['words_without_english'] / size['source_words']:.1%} of the source words."
         )
     return lines
 

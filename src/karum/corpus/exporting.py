@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import REPEATED, Reading
+from karum.corpus.tablets import REPEATED, Reading, placed
 from karum.errors import InputError
 from karum.formats.files import StrPath, refuse_to_overwrite
 from karum.formats.writers import output_format, write_records
@@ -54,7 +54,7 @@ def _records(store: Corpus, level: str, as_written: bool) -> Iterator[dict[str, 
             else:
                 rows = [_whole_row(reading, as_written)]
             for row in rows:
-                origin = reading.origin + f" ({row.place})" * bool(row.place)
+                origin = placed(reading.origin, row.place)
                 cells = (reading.text_id, reading.label, row.transliteration, row.translation, row.language, origin)
                 yield dict(zip(COLUMNS, cells, strict=True))
     for note, count in (+notes).items():

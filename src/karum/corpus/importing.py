@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from karum.corpus.store import Corpus
 from karum.corpus.tablets import origin_of, readings
 from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name
-from karum.formats.records import OLD_ASSYRIAN, Definition, Edition, LexiconEntry, Record
+from karum.formats.records import OLD_ASSYRIAN, Edition, Record, Skipped
 from karum.formats.sources import read_sources
 from karum.notation.rules import NO_RULES, Rules
 
@@ -77,24 +77,17 @@ def _add_file(
     store: Corpus, path: StrPath, records: Sequence[Record], period: str | None, rules: Rules
 ) -> Counter[str]:
     file = display_name(path) if str(path) == "-" else str(Path(path).resolve())
-    counts: Counter[str] = Counter()
-    by_id: dict[str, list[Edition]] = defaultdict(list)
-    for record in records:
-        if isinstance(record, Edition):
-            edition = replace(record, file=file, period=_period(period or record.period), rules=rules)
-            by_id[record.text_id].append(with_languages(edition))
-        elif isinstance(record, LexiconEntry):
-            counts["entries"] += store.add_lexicon_entry(record, file)
-        elif isinstance(record, Definition):
-            counts["definitions"] += store.add_definition(record, file)
-        else:
-            log.warning("%s, line %d: skipped: %s", display_name(path), record.line, record.reason)
-            store.add_skipped(record, file)
-            counts["skipped"] += 1
-    for editions in by_id.values():
-        new, changed = store.add_editions(editions)
-        counts.update(editions=new, changes=changed)
-    periods = Counter(editions[0].period for editions in by_id.values())
+    records = [
+        with_languages(replace(each, file=file, period=_period(period or each.period), rules=rules))
+        if isinstance(each, Edition)
+        else each
+        for each in records
+    ]
+    counts = store.add_records(file, records)
+    for row in (each for each in records if isinstance(each, Skipped)):
+        log.warning("%s, line %d: skipped: %s", display_name(path), row.line, row.reason)
+        counts["skipped"] += 1
+    periods = Counter(each.period for each in records if isinstance(each, Edition))
     if set(periods) - {OLD_ASSYRIAN}:
         log.info(
             "%s: texts by period: %s",

@@ -14,6 +14,7 @@ from karum.notation import GAP
 from karum.notation.names import sound
 from karum.notation.words import is_numeral
 
+FORMULA = 50  # A run of words that more texts have says nothing of any.
 _RUN = 3  # Words.
 _ROWS_AT_ONCE = 500
 

@@ -1,26 +1,23 @@
 """A corpus: what is stored in it, and what is read from it."""
 
-import hashlib
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import fields
-from functools import lru_cache
-from itertools import groupby
-from operator import attrgetter
 from typing import Self
 
 from karum.corpus import database
-from karum.corpus.tablets import Pair, Reading, readings, revises
+from karum.corpus.additions import add_records
+from karum.corpus.rows import insert_parts, read_editions, read_pairs
+from karum.corpus.tablets import Pair, Reading, readings
 from karum.errors import KarumError
 from karum.formats.files import StrPath
-from karum.formats.records import OLD_ASSYRIAN, Author, Definition, Edition, LexiconEntry, Passage, Skipped
-from karum.notation import NORMALIZER_VERSION, Rules
+from karum.formats.records import OLD_ASSYRIAN, Definition, Edition, LexiconEntry, Record, Skipped
+from karum.notation import NORMALIZER_VERSION
 
 # Identities and normalised pairs are worked out again when this changes. Raise the second number with their rules.
 _DERIVED_WITH = f"{NORMALIZER_VERSION}.1"
-_PASSAGE_COLUMNS, _PAIR_COLUMNS = ([field.name for field in fields(record)] for record in (Passage, Pair))
 
 
 class Corpus:
@@ -93,52 +90,9 @@ class Corpus:
         """Read the corpus as it stands now, whatever other processes try to write."""
         return database.transaction(self._db, "DEFERRED")
 
-    def add_editions(self, editions: Sequence[Edition]) -> tuple[int, bool]:
-        """Store what one file says of one text id. How many editions are new, and whether anything is.
-
-        What the file said of it before is superseded, and kept. Call `settle` when all are added.
-        """
-        query = "SELECT digest, id, file FROM editions WHERE text_id = ? AND NOT superseded"
-        known = {digest: (key, file) for digest, key, file in self._db.execute(query, [editions[0].text_id])}
-        given = {_digest(edition): edition for edition in editions}
-        new = [edition for digest, edition in given.items() if digest not in known]
-        before = self._db.total_changes
-        for digest, (key, file) in known.items():
-            if new and file == new[0].file and digest not in given:
-                old = next(self._editions("id = ?", key))[1]
-                if any(revises(edition, old) for edition in new):
-                    self._db.execute("UPDATE editions SET superseded = 1 WHERE id = ?", [key])
-        for digest, edition in given.items():
-            key = known[digest][0] if digest in known else self._insert(edition, digest)
-            self._db.executemany(
-                "INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(key, each) for each in edition.aliases]
-            )
-        return len(new), self._db.total_changes > before
-
-    def _insert(self, edition: Edition, digest: str) -> int | None:
-        key = self._db.execute(
-            "INSERT INTO editions (text_id, label, file, author, digest, period, rules) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                edition.text_id,
-                edition.label,
-                edition.file,
-                edition.author,
-                digest,
-                edition.period,
-                json.dumps(edition.rules.tables),
-            ],
-        ).lastrowid
-        self._insert_rows("passages", _PASSAGE_COLUMNS, {key: edition.passages}.items())
-        return key
-
-    def _insert_rows(
-        self, table: str, columns: list[str], records: Iterable[tuple[int | None, Sequence[object]]]
-    ) -> None:
-        values = attrgetter(*columns)
-        self._db.executemany(
-            f"INSERT INTO {table} (edition, position, {', '.join(columns)}) VALUES (?, ?{', ?' * len(columns)})",
-            ((key, position, *values(each)) for key, rows in records for position, each in enumerate(rows)),
-        )
+    def add_records(self, file: str, records: Sequence[Record]) -> Counter[str]:
+        """Within a transaction. Call `settle` once all files are added."""
+        return add_records(self._db, file, records)
 
     def settle(self) -> set[str]:
         """Work out the tablets anew. Those whose editions have changed lose their pairs, and are returned."""
@@ -152,39 +106,33 @@ class Corpus:
 
     def _identify(self) -> None:
         # Imported here, since only a change needs SciPy.
-        from karum.corpus.identity import Witness, identify
+        from karum.corpus.identity import identify
+        from karum.corpus.links import Witness, names_of
         from karum.corpus.overlap import sketch
 
         sketches = dict(self._db.execute("SELECT edition, sketch FROM identities"))
         witnesses = {}
-        for key, edition in self._editions("NOT superseded"):
+        for key, edition in read_editions(self._db, "NOT superseded"):
             if key not in sketches:
                 sketches[key] = sketch(edition.normal_source()) if edition.period == OLD_ASSYRIAN else ""
-            witnesses[key] = Witness(edition.text_id, edition.file, edition.label, edition.aliases, sketches[key])
-        identities = identify(list(witnesses.values()))
+            names = frozenset(names_of(edition.text_id, edition.label, edition.aliases))
+            witnesses[key] = Witness(edition.text_id, edition.file, edition.label, names, sketches[key])
+        identities = dict(zip(witnesses, identify(list(witnesses.values())), strict=True))
+        # A corrected edition keeps the place of the one that it superseded.
+        query = "SELECT id, min(id) OVER (PARTITION BY text_id, file) AS first FROM editions ORDER BY first"
         positions: dict[str, int] = {}
-        for key, text_id in self._db.execute("SELECT id, text_id FROM editions ORDER BY id"):
-            positions.setdefault(identities[text_id].tablet, key)
+        for key, first in self._db.execute(query):
+            if key in identities:
+                positions.setdefault(identities[key].tablet, first)
         self._db.execute("DELETE FROM identities")
         self._db.executemany(
             "INSERT INTO identities VALUES (?, ?, ?, ?, ?)",
             (
-                (key, (found := identities[each.text_id]).tablet, found.family, positions[found.tablet], each.sketch)
-                for key, each in witnesses.items()
+                (key, each.tablet, each.family, positions[each.tablet], sketches[key])
+                for key, each in identities.items()
             ),
         )
         self._set_state("aligned", "")
-
-    def add_lexicon_entry(self, entry: LexiconEntry, file: str) -> bool:
-        row = [entry.kind, entry.spelling, entry.reading, entry.lexeme, file]
-        return self._db.execute("INSERT OR IGNORE INTO lexicon VALUES (?, ?, ?, ?, ?)", row).rowcount > 0
-
-    def add_definition(self, entry: Definition, file: str) -> bool:
-        row = [entry.lexeme, entry.definition, entry.derived_from, file]
-        return self._db.execute("INSERT OR IGNORE INTO dictionary VALUES (?, ?, ?, ?)", row).rowcount > 0
-
-    def add_skipped(self, row: Skipped, file: str) -> None:
-        self._db.execute("INSERT OR IGNORE INTO skipped VALUES (?, ?, ?, ?)", [file, row.line, row.reason, row.content])
 
     def tablets(self, text_ids: Iterable[str] | None = None) -> Iterator[list[Reading]]:
         """Each tablet's readings, in order of first import. A tablet with no transliteration has none."""
@@ -193,43 +141,28 @@ class Corpus:
     def editions(self, text_ids: Iterable[str] | None = None) -> Iterator[tuple[str, str, dict[int, Edition]]]:
         """Each tablet's id, family and editions as they were imported. Any of a tablet's ids will find it."""
         chosen = """position IN (SELECT position FROM identities JOIN editions ON edition = id
-                                 WHERE text_id IN (SELECT value FROM json_each(?)))"""
+                                 WHERE text_id IN (SELECT value FROM json_each(?1))
+                                    OR tablet IN (SELECT value FROM json_each(?1)))"""
         condition, values = ("1", []) if text_ids is None else (chosen, [json.dumps(list(text_ids))])
         query = f"""SELECT tablet, family, json_group_array(edition) FROM identities
                     WHERE {condition} GROUP BY position ORDER BY position"""
         for tablet, family, keys in self._db.execute(query, values).fetchall():
-            yield tablet, family, dict(self._editions("id IN (SELECT value FROM json_each(?))", keys))
+            yield tablet, family, dict(read_editions(self._db, "id IN (SELECT value FROM json_each(?))", keys))
 
     def find(self, name: str) -> list[Reading]:
         """The readings of the tablets that bear an id, label or alias, however it is spelt."""
-        from karum.corpus.identity import names_of
+        from karum.corpus.links import names_of
 
         wanted = set(names_of(name, name, ()))
-        editions = (edition for _, edition in self._editions("NOT superseded"))
-        ids = [
-            each.text_id
-            for each in editions
-            if each.text_id == name or wanted & set(names_of(each.text_id, each.label, each.aliases))
-        ]
+        editions = read_editions(self._db, "NOT superseded")
+        keys = [key for key, each in editions if wanted & set(names_of(each.text_id, each.label, each.aliases))]
+        query = "SELECT tablet FROM identities WHERE edition IN (SELECT value FROM json_each(?))"
+        ids = [name, *(tablet for (tablet,) in self._db.execute(query, [json.dumps(keys)]))]
         return [reading for tablet in self.tablets(ids) for reading in tablet]
-
-    def _editions(self, condition: str, *values: object) -> Iterator[tuple[int, Edition]]:
-        rows = self._db.execute(
-            f"""SELECT id, text_id, label, file, author, period, rules,
-                       (SELECT group_concat(alias, char(0x1f)) FROM aliases WHERE edition = id),
-                       {", ".join(_PASSAGE_COLUMNS)}
-                FROM editions JOIN passages ON edition = id WHERE {condition} ORDER BY id, position""",
-            values,
-        )
-        for (key, text_id, label, file, author, period, rules, aliases), run in groupby(rows, key=lambda row: row[:8]):
-            passages = tuple(Passage(*row[8:]) for row in run)
-            names = tuple(aliases.split("\x1f")) if aliases else ()
-            yield key, Edition(text_id, label, file, passages, Author(author), period, names, _rules(rules))
 
     def pairs(self, reading: Reading) -> list[Pair]:
         """The reading's sentences in order; none if it has not been aligned."""
-        query = f"SELECT {', '.join(_PAIR_COLUMNS)} FROM pairs WHERE edition = ? ORDER BY position"
-        return [Pair(*row) for row in self._db.execute(query, [reading.key])]
+        return read_pairs(self._db, reading.key)
 
     def needs_alignment(self) -> bool:
         return not self._state("aligned")
@@ -237,7 +170,7 @@ class Corpus:
     def replace_pairs(self, pairs: Mapping[int, Sequence[Pair]]) -> None:
         """Call it within the transaction in which the readings were read."""
         self._db.execute("DELETE FROM pairs")
-        self._insert_rows("pairs", _PAIR_COLUMNS, pairs.items())
+        insert_parts(self._db, "pairs", pairs.items())
         self._set_state("aligned", "yes")
 
     def lexicon(self) -> Iterable[LexiconEntry]:
@@ -252,19 +185,3 @@ class Corpus:
         """The rows that were not imported, each with its file."""
         rows = self._db.execute("SELECT file, line, reason, content FROM skipped ORDER BY 1, 2")
         return ((file, Skipped(*row)) for file, *row in rows)
-
-
-@lru_cache(maxsize=64)
-def _rules(stored: str) -> Rules:
-    return Rules(json.loads(stored))
-
-
-def _digest(edition: Edition) -> str:
-    content = [
-        (each.transliteration, each.translation, each.language, each.anchor_word, each.anchor_number)
-        for each in edition.passages
-    ]
-    facts: list[object] = [edition.label, edition.author, content]
-    if edition.period != OLD_ASSYRIAN or edition.rules.tables:  # Otherwise it is the digest that format 1 stored.
-        facts += [edition.period, edition.rules.tables]
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

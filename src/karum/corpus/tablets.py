@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from rapidfuzz.fuzz import token_set_ratio
-
 from karum.corpus.languages import ENGLISH
-from karum.corpus.repairs import SAME_TEXT, completes, continues, mends, same_text
+from karum.corpus.repairs import completes, continues, mends, same_text
 from karum.formats.records import OLD_ASSYRIAN, Author, Edition
 from karum.notation import GAP, normalize_target
 from karum.notation.lost_words import LOST_WORD
@@ -15,7 +13,6 @@ from karum.notation.words import length_ratio
 
 REPEATED = "another edition has the same translation"
 UNTRANSLATED = "no translation"
-_OUTRUN = 1.25  # A translation this much longer than its source goes on beyond it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,16 +58,22 @@ class Reading:
     def repair(self) -> str:
         """What was wrong with the edition and has been put right, if anything."""
         if self.better:
-            return "" if _target(self.better) == _target(self.edition) else "translation completed"
+            return "" if self.repeats(self.better) else "translation completed"
         if not self.restored:
             return ""
         cut_short = continues(self.source.normal_source(), self.edition.normal_source())
         return "cut-short source restored" if cut_short else "damaged source restored"
 
+    def repeats(self, other: Edition) -> bool:
+        """Whether another edition has the same translation, once both are normalised."""
+        source = self.source.normal_source()
+        ours, theirs = (each.normal_target(each.translation, source) for each in (self.edition, other))
+        return ours == theirs
+
     def excerpts(self, other: "Reading") -> bool:
         """Whether this is the Sentences file's version of a translation that `other` has with its own source."""
         ours, theirs = self.edition, other.edition
-        same_kind = (ours.language, ours.author) == (theirs.language, theirs.author)
+        same_kind = (ours.language, ours.author) == (theirs.language, theirs.author) and not other.better
         return (
             same_kind and not ours.transliteration and bool(theirs.transliteration) and theirs.text_id == ours.text_id
         )
@@ -90,6 +93,10 @@ def origin_of(edition: Edition) -> str:
     )
 
 
+def placed(origin: str, place: str) -> str:
+    return f"{origin} ({place})" if place else origin
+
+
 def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list[Reading]:
     """Each translated edition of one tablet, people's English first; then each other text that these do not hold."""
     label = next((edition.label for edition in editions.values() if edition.label), "")
@@ -106,14 +113,6 @@ def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list
         better = next((rival.edition for rival in rivals if _supplants(rival, found[index])), None)
         found[index] = replace(found[index], better=better) if better else found[index]
     return found
-
-
-def revises(new: Edition, old: Edition) -> bool:
-    """Whether a later edition from one file is the earlier one corrected, and not another text under its name."""
-    if old.translation and not new.translation:
-        return False
-    sides = (old.transliteration, new.transliteration), (old.translation, new.translation)
-    return any(first and second and token_set_ratio(first, second) >= SAME_TEXT for first, second in sides)
 
 
 def _preference(edition: Edition) -> tuple[bool, bool, bool]:
@@ -138,14 +137,19 @@ def _best_copy(edition: Edition, copies: Sequence[Edition]) -> Edition:
     own = edition.normal_source()
     # Where the translator had the same gaps, words put into them would have no English.
     fillable = GAP in own and _target(edition).count(GAP) < own.count(GAP)
-    outrun = length_ratio(own, edition.translation) > _OUTRUN
     for copy in sorted(rivals, key=lambda copy: copy.text_id != edition.text_id):
         text = copy.normal_source()
-        # Another editor's longer text may only have the envelope too, so there must be a sign of a cut.
-        cut = copy.text_id == edition.text_id or outrun or text.startswith(own)
+        cut = copy.text_id == edition.text_id or _seems_cut(own, text, edition.translation)
         if (cut and continues(text, own)) or (fillable and mends(text, own)):
             return copy
     return edition
+
+
+def _seems_cut(own: str, longer: str, translation: str) -> bool:
+    """Another editor's longer text may only have the envelope too, so there must be a sign of a cut."""
+    if translation:
+        return length_ratio(own, translation) * length_ratio(longer, translation) > 1
+    return longer.startswith(own) and not longer[len(own) :].lstrip().startswith("KIŠIB")
 
 
 def _target(edition: Edition) -> str:
@@ -155,13 +159,14 @@ def _target(edition: Edition) -> str:
 
 def _supplants(other: Reading, reading: Reading) -> bool:
     rival, edition = other.edition, reading.edition
-    if not all(each.translation and each.transliteration for each in (rival, edition)):
+    if not (rival.translation and edition.translation and edition.transliteration):
         return False
     if rival.language != edition.language or (rival.author == Author.MACHINE) != (edition.author == Author.MACHINE):
         return False
     ours, theirs = reading.source.normal_source(), other.source.normal_source()
     if not same_text(ours, theirs) or continues(ours, theirs):
         return False
-    if _target(rival) == _target(edition):  # Of two such, the one that gives the sentence breaks says more.
-        return rival.translation.count("\n") >= edition.translation.count("\n")
-    return completes(_target(rival), _target(edition))
+    if other.repeats(edition):  # Of two such, the one that gives the sentence breaks says more.
+        surplus = rival.translation.count("\n") - edition.translation.count("\n")
+        return surplus == 0 or (surplus > 0 and bool(rival.transliteration))
+    return bool(rival.transliteration) and completes(_target(rival), _target(edition))

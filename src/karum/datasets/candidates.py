@@ -1,18 +1,19 @@
 """Turn a corpus's pairs into examples, each accepted or with the reason why not."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
-from karum.corpus.identity import names_of
 from karum.corpus.languages import ENGLISH
+from karum.corpus.links import names_of
 from karum.corpus.repairs import same_text
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import Pair, Reading, readings
+from karum.corpus.tablets import Pair, Reading, placed, readings
 from karum.datasets.dataset import Example
 from karum.datasets.origins import KINDS, Origin, origin_of_reading
-from karum.datasets.quality import quality_of, shortcoming
+from karum.datasets.quality import Quality, quality_of, shortcoming
 from karum.datasets.settings import DatasetSettings
+from karum.datasets.splits import fold_of
 from karum.errors import InputError
 from karum.formats.records import OLD_ASSYRIAN, Author, Edition
 from karum.notation import Profile, normalize_target
@@ -26,13 +27,13 @@ COPY = "a copy or the envelope has the same pair"
 
 @dataclass(frozen=True, slots=True)
 class Tablet:
-    """`examples` has all its sentences in order, untranslated and rejected ones too."""
+    """`examples` has each reading's sentences in order, untranslated and rejected ones too."""
 
     text_id: str
     family: str
     editions: Sequence[Edition]
     readings: Sequence[Reading]
-    examples: list[Example] = field(default_factory=list)
+    examples: list[list[Example]] = field(default_factory=list)
 
     def names(self) -> set[Citation]:
         return {name for each in self.editions for name in names_of(each.text_id, each.label, each.aliases)}
@@ -49,41 +50,33 @@ def candidates(corpus: Corpus, settings: DatasetSettings) -> Iterator[Tablet]:
             weight = next((value for key, value in settings.weights.items() if origin.matches([key])), 1.0)
             stages = _stages(origin, settings) if weight else ()
             passed_over = _passed_over(reading, tablet.readings) or NOT_SELECTED * (not stages)
-            run += 1
+            facts = origin.kind, family, fold_of(family, settings.folds), weight, stages
+            where, examples, run = reading.origin, [], run + 1
             for pair in corpus.pairs(reading):
-                rejection = pair.rejection or _unusable(pair, reading) or passed_over
-                quality = None if rejection else quality_of(pair)
-                rejection = rejection or (shortcoming(quality, settings) if quality else "")
+                if settings.profile != Profile.COMPETITION:
+                    pair = replace(pair, target=normalize_target(pair.target, settings.profile))
+                rejection, quality = _judge(pair, reading, passed_over, settings)
                 if (
                     not rejection
                     and first_seen.setdefault((family, pair.source, pair.target), reading.key) != reading.key
                 ):
                     rejection = COPY
-                target = (
-                    pair.target
-                    if settings.profile == Profile.COMPETITION
-                    else normalize_target(pair.target, settings.profile)
-                )
-                where = reading.origin + f" ({pair.place})" * bool(pair.place)
-                tablet.examples.append(
+                examples.append(
                     Example(
-                        text_id,
-                        run,
-                        pair.source,
-                        target,
-                        where,
-                        rejection,
-                        origin.kind,
-                        family,
-                        0,
-                        weight,
-                        stages,
-                        quality,
+                        text_id, run, pair.source, pair.target, placed(where, pair.place), rejection, *facts, quality
                     )
                 )
                 run += bool(rejection)
+            tablet.examples.append(examples)
         yield tablet
     _check_selectors(settings, origins)
+
+
+def _judge(pair: Pair, reading: Reading, passed_over: str, settings: DatasetSettings) -> tuple[str, Quality | None]:
+    if rejection := pair.rejection or _unusable(pair, reading) or passed_over:
+        return rejection, None
+    quality = quality_of(pair)
+    return shortcoming(quality, settings), quality
 
 
 def _stages(origin: Origin, settings: DatasetSettings) -> tuple[int, ...]:

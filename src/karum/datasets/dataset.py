@@ -12,6 +12,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from karum.datasets.quality import Quality
+from karum.datasets.settings import DatasetSettings
 from karum.errors import InputError
 from karum.formats.files import new_folder, read_text, split_lines
 from karum.notation import NORMALIZER_VERSION
@@ -23,7 +24,7 @@ DATASET_FORMAT = 2
 class Example:
     """A normalised pair. Neighbours with the same `run` follow each other on the tablet, and may be joined.
 
-    `fold` and `stages` count from 1. Fold 0 is for families that have no reference, and are never held out.
+    `fold` and `stages` count from 1.
     """
 
     text_id: str
@@ -48,13 +49,24 @@ class Name:
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
+    settings: DatasetSettings
     train: Sequence[Example]
     heldout: Sequence[Example]
     names: Sequence[Name]
     rejected: Sequence[Example]
     chunks: Sequence[Example]
     untranslated: Sequence[Example]
-    stage_shares: Sequence[float]  # Of the steps, for each stage but the last.
+
+    def __post_init__(self) -> None:
+        if empty := set(range(1, len(self.stage_shares) + 2)).difference(*{each.stages for each in self.train}):
+            raise InputError(
+                f"no pair is left for stage {min(empty)} to train on; see the origins, and what is held out"
+            )
+
+    @property
+    def stage_shares(self) -> list[float]:
+        """Of the steps, for each stage but the last."""
+        return [stage.share for stage in self.settings.stages]
 
     def summary(self) -> dict[str, str | int]:
         """Sizes, and a signature of all that training and scoring read."""
@@ -85,7 +97,7 @@ class Dataset:
                 with (draft / f"{part}.jsonl").open("wb") as stream:
                     stream.writelines(adapter.dump_json(record) + b"\n" for record in getattr(self, part))
             versions = {"format": DATASET_FORMAT, "normalizer": NORMALIZER_VERSION}
-            manifest = {**versions, **self.summary(), "stage_shares": self.stage_shares}
+            manifest = {**versions, **self.summary(), "settings": self.settings.model_dump(mode="json")}
             (draft / "dataset.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
     @classmethod
@@ -98,7 +110,7 @@ class Dataset:
                 part: list(map(adapter.validate_json, split_lines(read_text(folder / f"{part}.jsonl"))))
                 for part, adapter in _PARTS.items()
             }
-            return cls(**parts, stage_shares=manifest["stage_shares"])
+            return cls(DatasetSettings.model_validate(manifest["settings"]), **parts)
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{folder} is not a dataset from `karum build`, or is damaged: {error}") from None
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
-from karum.corpus.identity import OARE_ID
 from karum.corpus.languages import ENGLISH
 from karum.corpus.tablets import Reading
-from karum.formats.records import OLD_ASSYRIAN, Author
+from karum.formats.records import OARE_ID, OLD_ASSYRIAN, Author
 
 COMPETITION, PAPERS, CORRECTIONS, VERSIONS, MACHINE, OTHER_PERIODS = KINDS = (
     *("competition", "papers", "corrections"),

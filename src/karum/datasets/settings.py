@@ -40,7 +40,7 @@ class DatasetSettings(Settings):
     @classmethod
     def _are_volumes(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         if not all(map(volume_named, names)):
-            raise ValueError("each must name a volume, as 'AKT 8' does")
+            raise ValueError("each must name one volume, as 'AKT 8' does; 'AKT 6' is all of 6a to 6e")
         return names
 
     @model_validator(mode="after")
@@ -49,6 +49,6 @@ class DatasetSettings(Settings):
             raise ValueError(f"heldout_fold must be from 1 to {self.folds}, or 0 for none")
         if sum(stage.share for stage in self.stages) >= 1:
             raise ValueError("the stages' shares must leave some steps for the last stage, which is `origins`")
-        if max(self.weights.values(), default=0) > 100:
-            raise ValueError("a weight may be at most 100")
+        if not all(weight == 0 or 0.01 <= weight <= 100 for weight in self.weights.values()):
+            raise ValueError("a weight must be 0, or from 0.01 to 100")
         return self

@@ -12,12 +12,12 @@ from karum.notation.model_input import model_input
 from karum.notation.screening import is_transliteration
 
 MACHINE_MARK = "[machine draft"
-_HEADING = re.compile(r"&\s*([^\s=]*)\s*=?\s*(.*)")
+_HEADING = re.compile(r"&\s*([A-Z][0-9]+\b|[^=]*)\s*=?(.*)")
 _CATALOGUE_START, _CATALOGUE_END = "Primary publication:", "Transliteration:"
 _SURE_SIGN = re.compile(rf"^(?:&[A-Z][0-9]|{_CATALOGUE_START})", re.MULTILINE)
 _WEAK_SIGN = re.compile(r"^\s*(?:@(?:obverse|reverse|tablet|column)\b|#tr[.:]|#atf:)", re.MULTILINE)
 _NUMBERED = re.compile(r"((?:[A-Za-z]\+?)?[0-9][0-9a-z'′’+.-]{0,15}?)\.(?:\s+|$|(?=[a-zš\[_]{2}))(.*)")
-_INTERLINEAR = re.compile(r"#\s?tr(?:\.([A-Za-z-]+))?(?:\.\((.{1,40}?)\))?\s?:(.*)")
+_INTERLINEAR = re.compile(r"#\s?tr(?=[.:-])(?:[.-]\s?([a-z]{2,3}\b(?:-\w+)*))?(?:\.\((.{1,40}?)\))?\.?\s?:?(.*)", re.I)
 _PARAGRAPH = re.compile(r"@\(([^()]{1,60})\)(.*)|@label\+?\s+(.{1,60})()$")
 _TAG = re.compile(r"@\s*([A-Za-z]*)(.*)")
 _SIDES = ("obverse", "reverse", "left", "right", "top", "bottom", "edge", "lower", "upper", "face", "surface", "seal")
@@ -97,7 +97,7 @@ class Atf:
         if text.startswith(_CATALOGUE_START):
             self._catalogue, self._in_catalogue, self._current = {}, True, None
         if text.startswith("&"):
-            self._start(number, *_HEADING.findall(text)[0])
+            self._start(number, *map(str.strip, _HEADING.findall(text)[0]))
         elif self._in_catalogue:
             key, _, value = text.partition(":")
             self._catalogue[key] = value.strip()
@@ -127,7 +127,7 @@ class Atf:
     def _read_text(self, number: int, text: str) -> None:
         self._open = None
         if interlinear := _INTERLINEAR.match(text):
-            self._read_interlinear(number, *interlinear.groups(""))
+            self._read_interlinear(number, (interlinear[1] or "en").lower(), interlinear[2] or "", interlinear[3])
         elif text.startswith("#atf:") and "lang " in text:
             self._entry(number).dialect = text.partition("lang ")[2].strip()
         elif text.startswith(("#", ">>", "<<", "||", "//", "==", "=:")):
@@ -149,7 +149,7 @@ class Atf:
         if not line:
             self.faults.append(Skipped(number, "a translation with no line above it", text.strip()))
         elif language != "ts":  # That is a transcription.
-            self._entry(number).renderings.append(Rendering(line.row, language or "en", text.strip(), last=last))
+            self._entry(number).renderings.append(Rendering(line.row, language, text.strip(), last=last))
             self._open = Rendering
 
     def _read_tag(self, number: int, text: str) -> bool:
@@ -180,7 +180,8 @@ class Atf:
         elif self._open and not (self.rows[number - 1][0].isdigit() and _NUMBERED.match(text)):
             self._continue(text)
         elif numbered := _NUMBERED.match(text):
-            renderings.append(Rendering(number, self._block_language, numbered[2], f"{self._side[:1]} {numbered[1]}"))
+            label = f"{self._side[:1]} {self._column and f'col{self._column}'} {numbered[1]}"
+            renderings.append(Rendering(number, self._block_language, numbered[2], label))
             self._open = Rendering
         elif renderings and not self.rows[number - 1][0].isspace():  # A second paragraph under one label.
             self._open = Rendering

@@ -20,13 +20,16 @@ class Drafted(Protocol):
 
 
 def annotated(atf: Atf, drafts: Iterable[Sequence[Drafted]]) -> Iterator[str]:
-    """`drafts` has the sentences of each entry. Earlier drafts give way to them."""
+    """`drafts` has the sentences of each entry. An earlier draft stays, since the user may have corrected it."""
     added: dict[int, list[str]] = {}
     for entry, sentences in zip(atf.entries, drafts, strict=True):
-        added |= {_end_of_line(atf.rows, row): rows for row, rows in _rows_under_lines(entry, sentences).items()}
+        for line, rows in _rows_under_lines(entry, sentences).items():
+            end = _end_of_line(atf.rows, line)
+            earlier = {each.partition(":")[2].strip() for each in atf.rows[line:end] if is_draft(each)}
+            rows = [each for each in rows if each.partition(":")[2].strip() not in earlier]
+            added[end] = [each.replace("#tr.en:", "#note:", 1) for each in rows] if earlier else rows
     for number, row in enumerate(atf.rows, 1):
-        if not is_draft(row):
-            yield row
+        yield row
         yield from added.get(number, ())
 
 
@@ -54,7 +57,7 @@ def _rows_under_lines(entry: Entry, sentences: Sequence[Drafted]) -> dict[int, l
         firsts.setdefault(last, next((index for index, span in enumerate(numbered[:last]) if span[1] > start), last))
         groups[last].append(sentence)
     # A line can have one English translation, and that is the editor's.
-    tag = "#note:" if any(each.language == "en" for each in entry.renderings) else "#tr.en:"
+    tag = "#note:" if any(each.language == "en" and each.text for each in entry.renderings) else "#tr.en:"
     return {
         numbered[last][2].row: list(
             _draft_rows(tag, f", {place_of([span[2] for span in numbered[firsts[last] : last + 1]])}", group)

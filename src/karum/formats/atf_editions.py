@@ -107,13 +107,15 @@ def _starts(
 def _find(lines: Sequence[Line], label: str, start: int) -> int | None:
     """The line, from `start` on, that a label such as `r ii 5'` names. Editors often leave the prime out."""
     *words, number = re.findall(r"[a-z]*\+?[0-9]+[a-z]?|[a-z]+", label.lower()) or [""]
-    column = next((_COLUMNS[word] for word in words if word in _COLUMNS), "")
+    columns = {word: _COLUMNS.get(word, word[3:]) for word in words if word in _COLUMNS or word.startswith("col")}
+    column = next(iter(columns.values()), "")
     found = [
         index
         for index, line in enumerate(lines[start:], start)
-        if re.sub("['′’]", "", line.number) == number != "" and (not column or line.column in ("", column))
+        if re.sub("['′’]", "", line.number) == number != ""
+        and (not column or _COLUMNS.get(line.column, line.column) in ("", column))
     ]
-    if not words or words[0] in _COLUMNS:
+    if not words or words[0] in columns:
         return next(iter(found), None)
     # The numbers of a side may run on over its edge.
     side = next((index for index, line in enumerate(lines) if line.side.startswith(words[0][0])), start)

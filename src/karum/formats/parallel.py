@@ -22,10 +22,11 @@ def parallel_files(path: Path) -> tuple[Path, Path]:
 def parallel_records(path: Path, encoding: str) -> Iterator[Edition | Skipped]:
     """Nothing says which lines share a tablet, so each is a text of its own."""
     files = parallel_files(path)
-    sources, targets = (split_lines(read_text(file, encoding).rstrip()) for file in files)
-    if len(sources) != len(targets):
+    sources, targets = (split_lines(read_text(file, encoding)) for file in files)
+    shorter = min(len(sources), len(targets))
+    if any(map(str.strip, sources[shorter:] + targets[shorter:])):
         raise InputError(f"{files[0]} has {len(sources):,} lines, but {files[1]} has {len(targets):,}")
-    for line, (source, target) in enumerate(zip(map(str.strip, sources), map(str.strip, targets), strict=True), 1):
+    for line, (source, target) in enumerate(zip(map(str.strip, sources), map(str.strip, targets), strict=False), 1):
         if fault := refusal(source) or refusal(target) or "no transliteration" * bool(target and not source):
             yield Skipped(line, fault, f"{source}\t{target}")
         elif source:

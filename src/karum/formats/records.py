@@ -1,6 +1,7 @@
 """What readers give: texts as their editors wrote them, with their origins."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,6 +10,8 @@ from karum.notation.lost_words import restore_lost_words
 from karum.notation.rules import NO_RULES
 
 OLD_ASSYRIAN = "Old Assyrian"
+OARE_ID, CDLI_ID = CATALOGUES = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"), re.compile(r"P[0-9]{6}")
+MADE_UP_ID = re.compile(r"[0-9a-f]{12}")
 
 
 class Author(StrEnum):

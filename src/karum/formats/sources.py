@@ -41,6 +41,9 @@ def read_sources(paths: Iterable[StrPath], encoding: str) -> Iterator[tuple[StrP
 
 def _files_in(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
+        if path.is_dir() and not path.name.startswith("."):
+            log.info("%s is not imported: name a folder within a folder by itself", path)
+            continue
         # Hidden files, and the lock files of open workbooks, hold no tablets.
         if path.suffix.lower() in _IN_FOLDERS and not path.name.startswith((".", "~$")):
             if path.suffix.lower() not in parallel.SUFFIXES or all(map(Path.exists, parallel.parallel_files(path))):

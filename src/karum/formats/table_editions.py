@@ -7,10 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from rapidfuzz.fuzz import ratio
+
 from karum.errors import InputError
 from karum.formats.records import Author, Definition, Edition, LexiconEntry, Passage, Record, Skipped, id_from_text
 from karum.formats.tables import Row, Table
 from karum.notation import normalize_source, normalize_target
+from karum.notation.characters import strip_accents
 from karum.notation.limits import refusal
 
 log = logging.getLogger(__name__)
@@ -20,6 +23,7 @@ _LABEL_COLUMNS = ("label", "display_name", "excavation_no")
 _ALIAS_COLUMNS = ("excavation_no", "aliases", "alias", "cdli_id", "ebl_id", "museum_no", "publication_catalog")
 # What `export` adds to an origin, so that importing an export loses neither author nor period.
 _ORIGIN_MARK = re.compile(r"\[(author|period) ([^\]]+)\]")
+_LONGER_THAN_A_FORMULA = 100  # Characters.
 _EXPORTED_ORIGIN = re.compile(r"[^;]+?:[0-9]+")
 
 
@@ -96,13 +100,18 @@ def _editions(table: Table, anchored: bool) -> Iterator[Record]:
 
 def _rival_editions(rows: list[Row]) -> list[list[Row]]:
     """Rows that share a tablet are its sentences, unless they come from different places or all give the same text."""
-    if len({row.get("transliteration") for row in rows}) == 1 and len({row.get("translation") for row in rows}) > 1:
+    if len({row.get("translation") for row in rows}) > 1 and all(_one_text(rows[0], row) for row in rows[1:]):
         return [[row] for row in rows]
     by_origin = defaultdict(list)
     for row in rows:
         exported = _EXPORTED_ORIGIN.match(row.get("origin"))
         by_origin[exported and exported[0]].append(row)
     return list(by_origin.values())
+
+
+def _one_text(*rows: Row) -> bool:
+    first, second = (strip_accents(normalize_source(row.get("transliteration"))) for row in rows)
+    return first == second or (len(first) > _LONGER_THAN_A_FORMULA and ratio(first, second) >= 92)
 
 
 def _stated(row: Row, fact: str) -> str:

@@ -21,6 +21,15 @@ _NAME = re.compile(r"[\w./-]+")
 _Records = Iterator[tuple[int, list[str]]]
 
 
+class _Unparsed(list[str]):
+    """A line with a stray quotation mark, as its only cell."""
+
+    FAULT = (
+        "a cell opens with a quotation mark that does not close at its end. "
+        'Put the whole cell in quotation marks, and double those inside it ("").'
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     line: int
@@ -112,7 +121,7 @@ def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None
     if declared is None and head[0] not in wanted and not (len(columns) > 1 and _looks_like_header(columns, skipped)):
         return None  # A heading, or a sentence that happens to hold the word.
     body = text.split("\n", skipped)[-1]
-    records = _delimited_records(name, body, delimiter, skipped)
+    records = _delimited_records(body, delimiter, skipped)
     return _table(name, declared or ("tsv" if delimiter == "\t" else "csv"), records, wanted)
 
 
@@ -120,19 +129,24 @@ def _looks_like_header(columns: Sequence[str], line: int) -> bool:
     return bool({"transliteration", *ID_COLUMNS} & set(columns)) or (line == 0 and "_" not in "".join(columns))
 
 
-def _delimited_records(name: str, body: str, delimiter: str, skipped: int) -> _Records:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", body))
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    line = skipped + 1
-    try:
-        for cells in reader:
-            yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
-            line = skipped + reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f"{name}, line {line}: a cell opens with a quotation mark that does not close at its end. "
-            'Put the whole cell in quotation marks, and double those inside it ("").'
-        ) from None
+def _delimited_records(body: str, delimiter: str, skipped: int) -> _Records:
+    """After a record that can't be parsed, reading goes on from its second line."""
+    lines = re.findall(r".*\n|.+", body)
+    done = 0
+    while done < len(lines):
+        start = done
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            for cells in reader:
+                yield (
+                    skipped + done + 1,
+                    [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells],
+                )
+                done = start + reader.line_num
+        except csv.Error:
+            yield skipped + done + 1, _Unparsed([lines[done]])
+            done += 1
 
 
 def _workbook(name: str, content: bytes, wanted: Sequence[str]) -> Table | None:
@@ -172,7 +186,9 @@ def _rows(columns: list[str], records: _Records, wanted: Sequence[str]) -> Itera
         if blank or (columns[-1] in cells[-1].lower() and list(map(_column_name, cells)) == columns):
             continue
         fault = ""
-        if "".join(cells[len(columns) :]).strip():
+        if isinstance(cells, _Unparsed):
+            fault = _Unparsed.FAULT
+        elif "".join(cells[len(columns) :]).strip():
             fault = f"{len(cells)} cells under {len(columns)} headings; a cell that holds the separator needs quotes"
         elif len(cells) == 1 < len(columns) and columns[0] not in wanted and not _NAME.fullmatch(cells[0].strip()):
             fault = f"one cell under {len(columns)} headings; it is a note, or has another separator than the header"

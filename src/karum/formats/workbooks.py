@@ -22,12 +22,26 @@ def read_sheets(name: str, content: bytes) -> dict[str, list[list[object]]]:
         workbook = load_workbook(io.BytesIO(content), data_only=True, rich_text=True)
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, SyntaxError):
         raise InputError(f"{name} is not an xlsx workbook, or is damaged") from None
-    return {sheet.title: [list(map(_flatten, cells)) for cells in sheet.values] for sheet in workbook.worksheets}
+    return {sheet.title: _sheet_rows(sheet) for sheet in workbook.worksheets}
+
+
+def _sheet_rows(sheet: Any) -> list[list[object]]:
+    rows = [list(map(_flatten, cells)) for cells in sheet.values]
+    # A name that is merged down a column belongs to each row beside it. Texts are not repeated.
+    for block in sheet.merged_cells.ranges:
+        column = [row[block.min_col - 1] for row in rows[: block.min_row] if len(row) >= block.min_col]
+        if not any("transl" in str(cell).lower() for cell in column[:30]):
+            for row in rows[block.min_row : block.max_row]:
+                row[block.min_col - 1] = column[-1]
+    return rows
 
 
 def _flatten(value: object) -> object:
     """Formatted text comes as a list of runs. Raised ones are line numbers and determinatives, and stay raised."""
-    return "".join(map(_run_text, value)) if isinstance(value, list) else value
+    from openpyxl.utils.escape import unescape
+
+    text = "".join(map(_run_text, value)) if isinstance(value, list) else value
+    return unescape(text).replace("\r\n", "\n") if isinstance(text, str) else text
 
 
 def _run_text(run: Any) -> str:

@@ -70,10 +70,10 @@ def number_warnings(source: str, draft: str) -> list[str]:
 
 
 def number_agreement(source: str, translation: str) -> float:
-    """From 0 to 1: the share of both sides' numbers that find their equal on the other."""
+    """The share of both sides' numbers that find their equal; 1 if a side has none, since it may have them in words."""
     source = fold_compounds(source)
-    faults = len(number_warnings(source, translation))
-    return max(0.0, 1 - faults / max(1, len(NUMBER.findall(source) + NUMBER.findall(translation)))) if faults else 1.0
+    counts = len(NUMBER.findall(source)), len(NUMBER.findall(_MONTH.sub("", translation.lower())))
+    return max(0.0, 1 - len(number_warnings(source, translation)) / sum(counts)) if all(counts) else 1.0
 
 
 @lru_cache(maxsize=4096)

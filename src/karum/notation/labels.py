@@ -9,9 +9,13 @@ from karum.notation.characters import strip_accents
 
 _LONGEST_LABEL = 1000
 _NUMBERS = r"[0-9]{1,9}(?: ?[a-z]\b)?(?: ?\+ ?(?:[0-9]{1,9}[a-z]?|[a-z])\b)*"
+# A file's name can't hold the slash, so after `Kt` anything may stand for it.
 _EXCAVATION = re.compile(
-    rf"(?:\b(?:kt|kultepe)[., ]{{0,3}}|\b)(?:19|20)?([0-9]{{2}}|[a-z]) ?/ ?([kt])(?![a-z])[.,/ -]{{0,3}}({_NUMBERS})?"
+    r"(?:\b(?:kt|kultepe)[., -]{0,3}|\b(?=\w+ ?/))(?:19|20)?([0-9]{2}|[a-z])[ /-]{0,3}([kt])(?![a-z])"
+    rf"[.,/ -]{{0,3}}({_NUMBERS})?"
 )
+_LOOSE_LETTER = re.compile(r"(?<=[0-9])[-/](?=[a-e]\b(?![-/ ]?[kt]\b))")
+_VOLUME = re.compile(r"[a-z. ]+?(?: ?[0-9]+[-/]?[a-z]?| [ivx]+[-/][a-e])?|kt[., ]*\w+/[kt]")
 _P_NUMBER = re.compile(r"\bp[0-9]{6}\b")
 _SEPARATOR = re.compile(r"[()|=;&]|\+(?= ?[a-z]{2})")
 _FILLER = re.compile(r"\b(?:cuneiform|tablet|tab|tafel|text|nos?|nr|vol|pl|pp?|mirr?or|and)\b\.?(?![0-9]{6})")
@@ -63,6 +67,8 @@ def citations(label: str) -> list[Citation]:
 
 def volume_named(name: str) -> Citation | None:
     """`AKT 8`, `AKT VIa`, a series such as `ATHE`, or a year's finds such as `Kt 88/k`."""
+    if not _VOLUME.fullmatch(_plain(name)):
+        return None
     if first := next(_citations(_plain(name)), None):
         return first if first.series == "kt" else Citation(*_usual(first.series, first.number), "")
     return Citation(*_usual(series, ""), "") if (series := re.sub("[^a-z]", "", _plain(name))) else None
@@ -77,12 +83,13 @@ def _usual(series: str, volume: str) -> tuple[str, str]:
 
 
 def _citations(text: str) -> Iterator[Citation]:
+    text = _LOOSE_LETTER.sub("", text)
     for year, mound, numbers in _EXCAVATION.findall(text):
         yield from (Citation("kt", f"{year}/{mound}", number) for number in _joined_pieces(numbers))
     p_numbers = _P_NUMBER.findall(text)
     text = " ".join(_FILLER.sub(" ", _P_NUMBER.sub(" ", _EXCAVATION.sub(" ", text))).split())
     text = _ROMAN_VOLUME.sub(lambda match: f"{_ROMANS.get(match[1], match[1])}{match[2] or ''}", text)
-    for letters, digits in _CITATION.findall(re.sub(r"(?<=[0-9])[-/](?=[a-e]\b)", "", text)):
+    for letters, digits in _CITATION.findall(text):
         first, *rest = _NUMBER.findall(digits)
         if (series := re.sub("[^a-z]", "", letters)) not in _NO_SERIES:
             series, volume = _usual(series, _joined_pieces(first)[0] if rest else "")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from karum.notation.characters import strip_accents
 from karum.notation.numbers import NUMBER, fold_compounds, unify_fractions
@@ -52,19 +53,29 @@ class _Mention:
 
 def restore_lost_words(transliteration: str, translation: str) -> str:
     """A word is put back only where the source shows it. Elsewhere the translation stays as it is."""
-    if not LOST_WORD.search(translation):
+    places = list(LOST_WORD.finditer(translation))
+    if not places:
         return translation
     source = strip_accents(fold_compounds(normalize_source(transliteration))).lower()
+    shown = {noun: list(_mentions(source, noun)) for noun in {each[1] for each in places}}
+    numbers = set(NUMBER.findall(source))
+
+    @cache
+    def count_of(lost: re.Match[str]) -> str:
+        return _count_before(unify_fractions(translation[max(0, lost.start() - 2 * _REACH) : lost.start()]))
 
     def restore(lost: re.Match[str]) -> str:
-        mentions = list(_mentions(source, lost[1]))
-        count = _count_before(unify_fractions(translation[: lost.start()]))
-        if count and (counted := {each.word for each in mentions if each.count == count}):
-            return counted.pop() + lost[0] if len(counted) == 1 else lost[0]
-        # With no number to go by, one kind must be named, and often enough for each place that lacks a word.
-        words = {each.word for each in mentions if not (count and each.count)}
-        places = len(re.findall(rf"-{lost[1]}", translation))
-        return words.pop() + lost[0] if len(words) == 1 and len(mentions) >= places else lost[0]
+        mentions = shown[lost[1]]
+        count = count_of(lost)
+        rivals = [each for each in places if each[1] == lost[1]]
+        if count and count in numbers:
+            mentions = [each for each in mentions if each.count == count]
+            rivals = [each for each in rivals if count_of(each) == count]
+        elif count:  # The tablet writes it as a word, or not at all.
+            mentions = [each for each in mentions if not each.count]
+        # One kind must be named, and often enough for each place that lacks a word.
+        words = {each.word for each in mentions}
+        return words.pop() + lost[0] if len(words) == 1 and len(mentions) >= len(rivals) else lost[0]
 
     return LOST_WORD.sub(restore, translation)
 
@@ -72,7 +83,7 @@ def restore_lost_words(transliteration: str, translation: str) -> str:
 def _mentions(source: str, noun: str) -> Iterator[_Mention]:
     for word, spelling in _SPELLINGS[noun].items():
         for match in spelling.finditer(source):
-            yield _Mention(word, _count_before(source[: match.start()]))
+            yield _Mention(word, _count_before(source[max(0, match.start() - 2 * _REACH) : match.start()]))
 
 
 def _count_before(text: str) -> str:

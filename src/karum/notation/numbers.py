@@ -24,7 +24,8 @@ _CDLI_UNITS = {"disz": 1, "diš": 1, "asz": 1, "aš": 1, "u": 10, "gesz2": 60, "
 _CDLI_NUMERAL = re.compile(
     rf"(?<![^\W_])(?<!/)([0-9]{{1,3}})(/[0-9])?\(((?i:{'|'.join(_CDLI_UNITS)}))(?:@[a-z])?\)",
 )
-_CDLI_RUN = re.compile(rf"{_CDLI_NUMERAL.pattern}(?: +{_CDLI_NUMERAL.pattern})*")
+_CDLI_RUN = re.compile(rf"{_CDLI_NUMERAL.pattern}(?:(?: +|[-.]){_CDLI_NUMERAL.pattern})*")
+_UNREAD_NUMERAL = re.compile(rf"(?<![^\W_])(?i:[nx]\((?:{'|'.join(_CDLI_UNITS)})\))")
 _COMPOUND = re.compile(
     r"(?<!\S)(?=[0-9]{1,2} (?:li-im|me-at))"
     r"(?:([0-9]{1,2}) li-im(?!\S))?(?: ?([0-9]{1,2}) me-at(?!\S))?(?: ([0-9]{1,2})(?!\S| li-im| me-at))?"
@@ -62,7 +63,7 @@ def _slashed_to_glyph(match: re.Match[str]) -> str:
 
 def sum_cdli_numerals(text: str) -> str:
     """Write CDLI's sign-by-sign numerals, such as `1(u) 5(disz)`, as values."""
-    return _CDLI_RUN.sub(_sum_run, text) if "(" in text else text
+    return _CDLI_RUN.sub(_sum_run, _UNREAD_NUMERAL.sub("x", text)) if "(" in text else text
 
 
 def _sum_run(run: re.Match[str]) -> str:
@@ -77,7 +78,7 @@ def _sum_run(run: re.Match[str]) -> str:
         else:
             numbers.append(str(int(count) * unit))
         last_unit = 0 if denominator else unit
-    return " ".join(numbers)
+    return " ".join(numbers) + " " * run.string[run.end() : run.end() + 1].isalpha()
 
 
 def fold_compounds(source: str) -> str:

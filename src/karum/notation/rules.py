@@ -12,6 +12,7 @@ from karum.notation.source import normalize_source
 SECTIONS = {"source": ("characters", "signs", "words"), "target": ("characters", "words")}
 _TOKEN = re.compile(r"\S+")
 _SIGN = re.compile(r"[^-.{} ]+")
+_CORE = re.compile(r"(?:[^\W_]|\{)(?:.*(?:[^\W_]|\}))?")
 _Tables = Mapping[str, Mapping[str, Mapping[str, str]]]
 
 
@@ -35,7 +36,7 @@ class Rules:
     def source(self, text: str) -> str:
         """The transliteration as written, but for what the rules replace."""
         text = self._replace(text, "source", "characters")
-        return _TOKEN.sub(self._respell, text) if any(self._spellings.values()) else text
+        return _TOKEN.sub(self._respell, _composed(text)) if any(self._spellings.values()) else text
 
     def target(self, text: str) -> str:
         return self._replace(self._replace(text, "target", "characters"), "target", "words")
@@ -67,17 +68,18 @@ class Rules:
         }
 
     def _respell(self, token: re.Match[str]) -> str:
-        word, signs = normalize_source(token[0]), self._spellings["signs"]
-        respelled = self._spellings["words"].get(word)
-        if respelled is None:
-            respelled = _SIGN.sub(lambda sign: signs.get(sign[0], sign[0]), word)
-        if respelled == word:
-            return token[0]
-        # The marks that reach beyond the word stay: CDLI's underscores, and the hyphen at a line's end.
-        if token[0].count("_") % 2:
-            closes = token.string.count("_", token.string.rfind("\n", 0, token.start()) + 1, token.start()) % 2
-            respelled = f"_{respelled}" if closes else f"{respelled}_"
-        return respelled + "-" * token[0].endswith("-")
+        word = _replaced(token[0], self._spellings["words"])
+        if word != token[0]:
+            return word
+        return _SIGN.sub(lambda sign: _replaced(sign[0], self._spellings["signs"]), word)
+
+
+def _replaced(written: str, spellings: Mapping[str, str]) -> str:
+    """The marks at either end stay, since they may reach over several words."""
+    core = _CORE.search(written)
+    if not (spellings and core) or (new := spellings.get(normalize_source(core[0]))) is None:
+        return written
+    return written[: core.start()] + new + written[core.end() :]
 
 
 def _composed(text: str) -> str:

@@ -17,7 +17,7 @@ from karum.notation.lines import strip_apparatus
 from karum.notation.numbers import GLYPHS, sum_cdli_numerals, unify_fractions
 from karum.notation.signs import spell_word
 
-_DELETED_SIGNS = re.compile(r"<<[^<>]{0,200}>>|⟦[^⟦⟧]{0,200}⟧|«[^«»]{0,200}»|\[\[[^\[\]]{0,200}\]\]")
+_DELETED_SIGNS = re.compile(r"<<[^<>]{0,200}>>|⟦[^⟦⟧]{0,200}⟧|«[^«»]{0,200}»|\[\[[^\[\]]{0,200}\]\]|°[^°\\]{0,200}\\|°")
 # ATF's blank spaces, glosses, shifts of language and marks between columns.
 _ATF_MARKUP = re.compile(
     r"\(\$[^$]{0,100}\$\)|\{\([^{}]{0,100}\)\}|\{\{[^{}]{0,100}\}\}|\[o\]"

@@ -32,7 +32,10 @@ _UNREAD = re.compile(r"P(?<!\wP)N\b|x(?<!\wx)x*\b|X(?<!\wX)(?<![Mm]onth X)(?<![M
 _MARKS = re.compile(f"[{re.escape(DAMAGE_BRACKETS)}<>*{SUPERSCRIPT_DIGITS}]")
 # Hebrew and Arabic letters are what a PDF's special signs become when they are copied out.
 _STRAY_LETTER = re.compile("[\u0590-\u06ff\ufffd]")
-_ATF_MARKUP = re.compile(r"@(?:i|akk|sux|b|r)\{([^{}]{0,500})\}|@\?|\?@|\^[0-9]{1,3}\^")
+_ATF_MARKUP = re.compile(
+    r"@(?:i|akk|sux|b|r)\{([^{}]{0,500})\}|@\?|\?@|\^[0-9]{1,3}\^"
+    r'|@bib\{[^{}]{0,500}\}|(?<!\S)@(?=["A-ZŠ])|(?<=")@'
+)
 _STOP_BEFORE_GAP = re.compile(r"(?<=[\w)?])\.(?= (?:\.\.\.|…))")
 _SPACED_COMMA = re.compile(r" ,(?=[^\W\d])")
 _MORE_THAN = re.compile(f"(?<=[0-9])( ?)\\+ ?(?={GAP_MARK})|(?<={GAP_MARK})( ?)\\+ ?(?=[0-9{GLYPHS}{GAP_MARK}])")

@@ -12,9 +12,11 @@ from typing import Any
 
 from karum.datasets.chunks import joined
 from karum.datasets.dataset import Dataset, Example, runs_of
+from karum.datasets.holdout import read_test_texts
+from karum.datasets.selection import without_overlap
 from karum.errors import InputError
 from karum.evaluation.metrics import score
-from karum.formats.files import StrPath, new_folder, replacing, require_vacant
+from karum.formats.files import DEFAULT_ENCODING, StrPath, new_folder, replacing, require_vacant
 from karum.formats.tables import read_table
 from karum.pipeline.building import dataset_from_corpus
 from karum.pipeline.recipe import load_recipe
@@ -44,7 +46,7 @@ def train(
     """Train a model into the new folder `out`, and return its card. The same call resumes a run that was stopped.
 
     `tests` are tables of transliterations and translations, which are scored for the card and never trained on:
-    a dataset that is built here leaves out what overlaps them.
+    what overlaps them is left out.
     """
     if not (find_spec("torch") and find_spec("safetensors")):
         raise InputError("training needs the `train` extra: in karum's folder, run pip install '.[train]'")
@@ -52,6 +54,9 @@ def train(
     require_vacant(folder)
     test_sets = {Path(path).name: _read_test_set(path) for path in tests}
     dataset = Dataset.load(Path(data)) if data else dataset_from_corpus(settings, corpus, tests)
+    if data and tests:
+        dataset = without_overlap(dataset, read_test_texts(tests, DEFAULT_ENCODING))
+    settings = settings.model_copy(update={"dataset": dataset.settings})  # The card tells how the data was made.
     log.info("%s", dataset)
     files = sorted({file for each in dataset.train for file in _FILE.findall(each.origin)})
     run = {

@@ -63,7 +63,7 @@ def overlaps(
 def _run_matrix(sketches: Sequence[str], formula: int | None) -> csr_array:
     """[text, run]: 1 where the text has the run."""
     ids: dict[str, int] = {}
-    lengths = np.array([each.count(" ") + bool(each) for each in sketches], dtype=np.intp)
+    lengths = np.array([len(each.split()) for each in sketches], dtype=np.intp)
     words = np.fromiter(
         (ids.setdefault(word, len(ids)) for word in chain.from_iterable(map(str.split, sketches))), np.int64
     )

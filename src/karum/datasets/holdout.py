@@ -76,15 +76,18 @@ def _rows(path: StrPath, encoding: str) -> Iterator[tuple[int, int, str, str, st
             yield line, block, "", "", text, ""
 
 
-def without_tests(examples: Sequence[Example], tests: TestTexts, named: Set[str] = frozenset()) -> list[Example]:
-    """Reject what overlaps the tests, and the `named` families. Their text goes too, so that no file will hold it."""
+def without_tests(examples: Sequence[Example], tests: TestTexts, named: Set[str], formulas: bool) -> list[Example]:
+    """Reject what overlaps the tests, and the `named` families. Their text goes too, so that no file will hold it.
+
+    With `formulas`, so does a test sentence wherever else it recurs.
+    """
     sketches = [sketch(each.transliteration) for each in examples]
     tablets: dict[tuple[str, str], list[str]] = defaultdict(list)
     for example, text in zip(examples, sketches, strict=True):
         tablets[example.family, example.text_id] += filter(None, [text])
     texts = [(family, text_id, " ".join(parts)) for (family, text_id), parts in tablets.items()]
     families = named | _overlapping_families(tests, texts)
-    alone = _overlapping_examples(tests, examples, sketches)
+    alone = _overlapping_examples(tests, examples, sketches) if formulas else set()
     kept, breaks, lost = [], 0, 0
     for index, example in enumerate(examples):
         if example.family in families or index in alone:
@@ -120,7 +123,7 @@ def _overlapping_examples(tests: TestTexts, examples: Sequence[Example], sketche
         index for index, each in enumerate(examples) if each.translation in tests.translations
     }
     joined = [
-        f"{sketches[index - 1]} {text}"
+        f"{sketches[index - 1]} {text}".strip()
         * (index > 0 and examples[index - 1].run == examples[index].run and index - 1 not in alone)
         for index, text in enumerate(sketches)
     ]

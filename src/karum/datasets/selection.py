@@ -35,7 +35,7 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
         if tests and tests.names & {name.family for name in names}:
             named_by_tests.add(tablet.family)
     if tests:
-        examples = without_tests(examples, tests, named_by_tests)
+        examples = without_tests(examples, tests, named_by_tests, formulas=True)
     if all(each.rejection for each in examples):
         raise InputError(f"{corpus.path} holds no English sentence pair that the recipe takes. `karum audit` says why.")
     held = _held_families(examples, settings, volumes)
@@ -54,8 +54,8 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
 
 
 def without_overlap(dataset: Dataset, tests: TestTexts) -> Dataset:
-    """A dataset that was built without `--holdout`, made fit to be scored on these tests."""
-    train = [each for each in without_tests(dataset.train, tests) if not each.rejection]
+    """The dataset less the tests' own tablets and their kin. Stock phrases stay, since a model must learn them."""
+    train = [each for each in without_tests(dataset.train, tests, set(), formulas=False) if not each.rejection]
     return replace(dataset, train=train, chunks=list(chunks(train, dataset.settings.chunk_bytes)))
 
 

@@ -34,7 +34,7 @@ def build(
 
 
 def dataset_from_corpus(
-    recipe: Recipe, corpus: StrPath | None, holdout: Sequence[StrPath] | StrPath, encoding: str = DEFAULT_ENCODING
+    recipe: Recipe, corpus: StrPath | None, holdout: Sequence[StrPath] | StrPath = (), encoding: str = DEFAULT_ENCODING
 ) -> Dataset:
     paths = [holdout] if isinstance(holdout, str | PathLike) else holdout
     tests = read_test_texts(paths, encoding) if paths else None

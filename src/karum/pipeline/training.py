@@ -46,15 +46,15 @@ def train(
     """Train a model into the new folder `out`, and return its card. The same call resumes a run that was stopped.
 
     `tests` are tables of transliterations and translations, which are scored for the card and never trained on:
-    what overlaps them is left out.
+    their tablets are left out, with their copies and envelopes.
     """
     if not (find_spec("torch") and find_spec("safetensors")):
         raise InputError("training needs the `train` extra: in karum's folder, run pip install '.[train]'")
     settings, folder = load_recipe(recipe), Path(out)
     require_vacant(folder)
     test_sets = {Path(path).name: _read_test_set(path) for path in tests}
-    dataset = Dataset.load(Path(data)) if data else dataset_from_corpus(settings, corpus, tests)
-    if data and tests:
+    dataset = Dataset.load(Path(data)) if data else dataset_from_corpus(settings, corpus)
+    if tests:
         dataset = without_overlap(dataset, read_test_texts(tests, DEFAULT_ENCODING))
     settings = settings.model_copy(update={"dataset": dataset.settings})  # The card tells how the data was made.
     log.info("%s", dataset)

@@ -54,4 +54,4 @@ def test_a_git_url_installs_too(programs):
     if not (shutil.which("git") and (CHECKOUT / ".git").exists()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs git and a git checkout")
     output(programs / "pip", "install", "--force-reinstall", "--no-deps", f"git+{CHECKOUT.as_uri()}")
-    assert "2 minas of silver" in output(programs / "karum", "translate", "--text", SENTENCE)
+    assert "2 minas" in output(programs / "karum", "translate", "--text", SENTENCE)

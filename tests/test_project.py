@@ -58,6 +58,18 @@ def test_a_corpus_of_format_1_opens_whole():
     ]
 
 
+def test_a_corpus_of_format_2_opens_whole():
+    path = shutil.copy(FORMAT_1.with_name("format-2") / "karum.db", ".")
+    assert [list(row.values())[2:] for row in exported(corpus=path, level="sentence")] == [
+        ["2 ma-na KÙ.BABBAR a-dí-in", "I gave 2 minas of silver.", "en", "stdin:3 (obverse 1)"],
+        ["2 ma-na KÙ.BABBAR a-dí-in", "I paid 2 minas of silver.", "en", "stdin:2 [author machine]"],
+        ["a-na LUGAL", "To the king", "en", "stdin:3 [period Neo-Assyrian]"],
+    ]
+    with karum.Corpus(path) as corpus:
+        assert corpus.find("CCT IV 12a")[0].text_id == "P000001"
+        assert [each.definition for each in corpus.dictionary()] == ["silver"]
+
+
 def test_a_migrated_corpus_is_like_a_new_one():
     old = shutil.copy(FORMAT_1 / "karum.db", "old.db")
     assert exported(corpus=old, level="sentence")[1]["transliteration"] == "2 ½ ma-na AN.NA bu-za-zu il5-qé"

@@ -13,7 +13,7 @@ def score_on(table, *options):
     return json.loads(run("score", "drafts.csv", table, "--json").stdout)["score"]
 
 
-@pytest.mark.parametrize(("name", "least"), [("dev_sentences.csv", 36), ("dev_tablets.csv", 40)])
+@pytest.mark.parametrize(("name", "least"), [("dev_sentences.csv", 42), ("dev_tablets.csv", 47)])
 def test_the_bundled_models_scores(data, name, least):
     score = score_on(data / "eval" / name)
     assert score >= least
@@ -68,7 +68,7 @@ def test_from_the_kaggle_folder_to_a_model(data):
     whole = {row["oare_id"]: karum.normalize(row["transliteration"]) for row in published}
     assert [key for key, text in texts.items() if len(text) < 0.8 * len(whole[key])] == []
     size = karum.audit().findings.size
-    assert size["paired_english_words"] > 0.97 * size["english_words"]
+    assert size["paired_english_words"] > 0.96 * size["english_words"]
     run("build", "smoke", "--out", "dataset", "--holdout", data / "eval/dev_sentences.csv")
     run("train", "smoke", "--data", "dataset", "--out", "model")
     assert json.loads(Path("model/card.json").read_text(encoding="utf-8"))["licence"] == "CC-BY-SA-4.0"

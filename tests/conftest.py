@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KARUM_CORPUS", raising=False)
+    monkeypatch.setenv("KARUM_CACHE", str(tmp_path.with_name(f"{tmp_path.name}-cache")))
 
 
 @pytest.fixture(scope="session")
@@ -73,3 +74,19 @@ def read_csv(path):
 def exported(**options):
     karum.export("exported.csv", **options)
     return read_csv("exported.csv")
+
+
+@pytest.fixture(scope="session")
+def byt5(tmp_path_factory):
+    """A Hugging Face folder."""
+    from pretrained import tiny_byt5
+
+    return tiny_byt5(tmp_path_factory.mktemp("byt5") / "original")
+
+
+@pytest.fixture(scope="session")
+def converted_byt5(byt5):
+    from pretrained import PREFIX
+
+    karum.convert(byt5, byt5.with_name("converted"), prefix=PREFIX)
+    return byt5.with_name("converted")

@@ -1,10 +1,14 @@
 import json
 import math
 from pathlib import Path
+from random import Random
 
 import pytest
 import sacrebleu
 from conftest import run, write_csv
+from invented import varied_tablets
+
+import karum
 
 OURS = ["He paid 2 minas of silver to Kuliya.", "", "Seal of Pūšu-kēn, son of Sueyya"]
 THEIRS = ["He gave 2 minas of silver to Kuliya.", "Come here, translation, and all!", "Seal of Pūšu-kēn son of Suēya."]
@@ -52,3 +56,52 @@ def test_a_missing_id_is_named():
 
 def test_empty_files_have_no_score():
     assert "nothing to score" in run("score", line_file("a.txt", []), "a.txt", code=2).stderr
+
+
+def test_the_interval_holds_the_score_and_narrows_with_more_texts():
+    def width(times):
+        result = json.loads(
+            run("score", line_file("a", OURS * times), line_file("b", THEIRS * times), "--details", "--json").stdout
+        )
+        assert result["interval"][0] < result["score"] < result["interval"][1]
+        return result["interval"][1] - result["interval"][0]
+
+    assert width(40) / width(10) == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_paired_test_tells_a_real_gain_from_luck():
+    random = Random(0)
+    references = [english for _, english in varied_tablets(60)]
+
+    def system(name, slips):
+        return line_file(
+            name, (" ".join(word if random.random() > slips else "so" for word in text.split()) for text in references)
+        )
+
+    ours, twin, worse, expected = system("a", 0.2), system("b", 0.2), system("c", 0.3), line_file("ref", references)
+    same, like, unlike = (karum.analyze_files(ours, expected, against=other).against for other in (ours, twin, worse))
+    assert (same.difference, same.p_value) == (0, 1) and like.p_value > 0.05
+    assert unlike.p_value < 0.01 and 0 < unlike.interval[0] < unlike.difference < unlike.interval[1]
+
+
+def test_numerals_count_by_value_and_names_without_diacritics_and_the_report_shows_the_worst():
+    write_csv(
+        "ref.csv",
+        ["id", "label", "transliteration", "translation"],
+        [
+            1,
+            "Kt 1/k 1 (AKT 8 1)",
+            "2 me-at 3 TÚG 0.5 GÍN",
+            "He gave Pūšu-kēn's son 203 textiles, ½ shekel, in month 4.",
+        ],
+        [2, "AKT 5 2", "7 GÍN", "Then Kuliya paid 7 shekels <script>"],
+    )
+    write_csv(
+        "hyp.csv", ["id", "translation"], [2, "Kulia paid 9."], [1, "He gave Pusu-ken 203 textiles and 1/2 shekel."]
+    )
+    output = run("score", "hyp.csv", "ref.csv", "--report", "report.html").stdout
+    assert "numerals 66.7% (2 of 3)" in output and "names 50.0% (1 of 2)" in output
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert all(group in page for group in ("AKT 8", "AKT 5", "6 to 10", "11 to 20")) and "<script>" not in page
+    assert page.index("Kulia paid") < page.index("Pusu-ken")
+    assert "would overwrite" in run("score", "hyp.csv", "ref.csv", "--report", "hyp.csv", code=2).stderr

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from karum.corpus.store import Corpus as Corpus
     from karum.errors import InputError as InputError
     from karum.errors import KarumError as KarumError
+    from karum.evaluation.analysis import analyze_files as analyze_files
     from karum.evaluation.files import score_files as score_files
     from karum.evaluation.metrics import score as score
     from karum.formats.lines import normalize_file as normalize_file
@@ -19,20 +20,27 @@ if TYPE_CHECKING:
     from karum.notation import normalize as normalize
     from karum.pipeline.auditing import audit as audit
     from karum.pipeline.building import build as build
+    from karum.pipeline.models import convert as convert
     from karum.pipeline.training import train as train
-    from karum.translation.files import translate_file as translate_file
-    from karum.translation.translator import Translator as Translator
-    from karum.translation.translator import translate as translate
+    from karum.pipeline.translating import Translator as Translator
+    from karum.pipeline.translating import translate as translate
+    from karum.pipeline.translating import translate_file as translate_file
+    from karum.translation.members import Model as Model
+    from karum.translation.pools import select_file as select_file
+    from karum.translation.selection import select as select
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _MODULES = {
     "Corpus": "corpus.store",
     "InputError": "errors",
     "KarumError": "errors",
-    "Translator": "translation.translator",
+    "Model": "translation.members",
+    "Translator": "pipeline.translating",
     "align": "alignment.aligner",
+    "analyze_files": "evaluation.analysis",
     "audit": "pipeline.auditing",
     "build": "pipeline.building",
+    "convert": "pipeline.models",
     "export": "corpus.exporting",
     "import_files": "corpus.importing",
     "learn_statistics": "alignment.aligner",
@@ -42,9 +50,11 @@ _MODULES = {
     "score": "evaluation.metrics",
     "score_alignment": "alignment.keys",
     "score_files": "evaluation.files",
+    "select": "translation.selection",
+    "select_file": "translation.pools",
     "train": "pipeline.training",
-    "translate": "translation.translator",
-    "translate_file": "translation.files",
+    "translate": "pipeline.translating",
+    "translate_file": "pipeline.translating",
 }
 __all__ = list(_MODULES)
 

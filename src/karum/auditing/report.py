@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from karum.auditing.findings import Findings
 from karum.auditing.summary import headlines
 from karum.datasets.settings import DatasetSettings
+from karum.formats.pages import render
 
 _ROWS_SHOWN = 2000  # In one table.
 
@@ -25,19 +25,9 @@ class Histogram:
 
 
 def html_report(name: str, findings: Findings, settings: DatasetSettings) -> Iterator[str]:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html").generate(
-        name=name,
-        findings=findings,
-        headlines=headlines(findings),
-        plots=_histograms(findings, settings),
-        shown=_ROWS_SHOWN,
+    plots = _histograms(findings, settings)
+    return render(
+        "audit.html", name=name, findings=findings, headlines=headlines(findings), plots=plots, shown=_ROWS_SHOWN
     )
 
 

@@ -4,8 +4,10 @@ import json
 import logging
 import sys
 from dataclasses import asdict
+from typing import Any
 
 import karum
+from karum.cores import core_count
 from karum.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -14,27 +16,43 @@ log = logging.getLogger(__name__)
 def translate(
     file: str | None,
     text: str | None,
-    model: list[str] | None,
+    models: list[dict[str, Any]],
     out: str | None,
     format: str | None,
     lines: bool,
-    beams: int | None,
     rules: str | None,
+    time_budget: str | None,
     encoding: str,
+    **options: Any,
 ) -> None:
     """Translate plain text, ATF or a table into English."""
     from karum.formats.texts import plain_texts
+    from karum.translation.deadline import parse_duration
     from karum.translation.files import write_drafts
 
     if text is not None and file is not None:
         raise InputError("give FILE or --text, not both")
-    if model and len(model) > 1:
-        raise InputError("give one --model: karum has no ensembles yet")
-    translator = karum.Translator(model[0] if model else None, beams=beams, rules=karum.load_rules(rules))
+    translator = karum.Translator(
+        [karum.Model(**each) for each in models] or None,
+        rules=karum.load_rules(rules),
+        time_budget=None if time_budget is None else parse_duration(time_budget),
+        **options,
+    )
     if text is None:
         karum.translate_file(_input(file), out, translator=translator, format=format, lines=lines, encoding=encoding)
     else:
         write_drafts(plain_texts("--text", text, lines), translator, out, format)
+
+
+def select(file: str | None, out: str | None, utility: str, format: str | None, encoding: str) -> None:
+    """Choose among each text's candidates, by minimum Bayes risk."""
+    karum.select_file(_input(file), out, utility=utility, format=format, encoding=encoding, workers=core_count())
+
+
+def convert(model: str, out: str, prefix: str | None, precision: str) -> None:
+    """Save a Hugging Face model as a karum folder."""
+    karum.convert(model, out, prefix=prefix, precision=precision)
+    print(f"Saved the model in {out}.")
 
 
 def normalize(file: str | None, out: str | None, side: str, profile: str, rules: str | None, encoding: str) -> None:
@@ -44,10 +62,22 @@ def normalize(file: str | None, out: str | None, side: str, profile: str, rules:
     )
 
 
-def score(hypotheses: str, references: str, as_json: bool, encoding: str) -> None:
+def score(
+    hypotheses: str,
+    references: str,
+    as_json: bool,
+    details: bool,
+    against: str | None,
+    report: str | None,
+    encoding: str,
+) -> None:
     """Score translations: the geometric mean of BLEU and chrF++."""
-    result = karum.score_files(hypotheses, references, encoding)
-    print(json.dumps(asdict(result)) if as_json else f"{result}\n{result.signature}")
+    if details or against is not None or report is not None:
+        analysis = karum.analyze_files(hypotheses, references, against=against, report=report, encoding=encoding)
+        print(json.dumps(analysis.as_dict()) if as_json else analysis)
+    else:
+        result = karum.score_files(hypotheses, references, encoding)
+        print(json.dumps(asdict(result)) if as_json else f"{result}\n{result.signature}")
 
 
 def import_(paths: list[str], corpus: str | None, period: str | None, rules: str | None, encoding: str) -> None:

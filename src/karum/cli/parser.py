@@ -1,7 +1,8 @@
 """The commands and their flags. argparse, because richer libraries take longer to load than a sentence to translate."""
 
-from argparse import ArgumentParser
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
 from collections.abc import Callable
+from typing import Any
 
 import karum
 from karum.cli import commands
@@ -15,6 +16,26 @@ _SHARED_FLAGS: dict[str, dict[str, str]] = {
     "--rules": {"metavar": "FILE", "help": "a TOML file of your own rules of notation"},
     "--encoding": {"metavar": "NAME", "default": DEFAULT_ENCODING, "help": "the input's encoding; by default UTF-8"},
 }
+_UTILITY_HELP = (
+    "score (the default), chrf++, chrf, bleu, jaccard, numbers, names or gaps; "
+    "or a mix, such as '0.8*chrf++ + 0.2*bleu'"
+)
+
+
+class _ForModel(Action):
+    """`--model` starts a model, and the flags after it describe that one."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
+        if self.dest == "models":
+            namespace.models = [*namespace.models, {"name": values}]
+        elif namespace.models:
+            if self.dest in namespace.models[-1]:
+                parser.error(f"give each {flag} straight after its own --model")
+            namespace.models[-1][self.dest] = values
+        elif self.dest == "weight":
+            parser.error("give --weight after its --model")
+        else:
+            setattr(namespace, self.dest, values)
 
 
 def make_parser() -> ArgumentParser:
@@ -34,8 +55,33 @@ def make_parser() -> ArgumentParser:
     flag("--text", metavar="T", help="translate this instead of a file")
     flag("--lines", action="store_true", help="each line is a text; otherwise blank lines separate tablets")
     flag("--format", metavar="F", help="text, atf, csv, tsv, xlsx or jsonl; by default as --out, else the input")
-    flag("--model", action="append", metavar="DIR", help="a folder from `karum train`; by default the bundled model")
-    flag("--beams", type=int, metavar="N", help="the width of the search; 1 is fastest")
+    flag(
+        "--model",
+        action=_ForModel,
+        dest="models",
+        default=[],
+        metavar="M",
+        help="a folder, a hub name or an ensemble's TOML file; repeat it",
+    )
+    flag("--weight", type=float, metavar="W", action=_ForModel, default=SUPPRESS, help="of the --model before it")
+    flag("--prefix", metavar="P", action=_ForModel, help="the task prefix of the --model before it, or else of all")
+    flag("--beams", type=int, metavar="N", help="beams from each model; 4 by default, and 1 is fastest")
+    flag("--samples", type=int, metavar="N", help="samples from each model, in place of beams or beside --beams")
+    flag("--utility", metavar="U", help="how a candidate is chosen; see `karum select --help`")
+    flag("--time-budget", metavar="T", help="drop models rather than take longer, such as 90s, 30m or 8.5h")
+    flag("--device", choices=["auto", "cpu", "cuda"], default="auto", help="by default GPUs, for large models")
+    flag("--precision", choices=["int8", "float32", "bfloat16", "float16"], default="int8", help="by default int8")
+    flag("--no-cache", action="store_false", dest="cache", help="neither read nor keep the models' candidates")
+
+    flag = command(commands.select, "file", "--out", "--encoding")
+    flag("--utility", metavar="U", default="score", help=_UTILITY_HELP)
+    flag("--format", metavar="F", help="jsonl, csv, tsv or xlsx; by default that of --out, else jsonl")
+
+    flag = command(commands.convert)
+    flag("model", metavar="MODEL", help="a Hugging Face folder or a hub name: ByT5, T5, mT5 or Marian")
+    flag("--out", required=True, metavar="DIR", help="a new or empty folder for the model")
+    flag("--prefix", metavar="P", help="the task prefix that it was trained with")
+    flag("--precision", choices=["int8", "float32"], default="int8", help="of the stored weights; by default int8")
 
     flag = command(commands.normalize, "file", "--out", "--rules", "--encoding")
     flag("--side", choices=["source", "target"], default="source", help="transliterations (default) or translations")
@@ -47,6 +93,9 @@ def make_parser() -> ArgumentParser:
     flag("hypotheses", metavar="HYP", help="the translations: a file of lines, or a table")
     flag("references", metavar="REF", help="the references")
     flag("--json", action="store_true", dest="as_json", help="print one JSON object")
+    flag("--details", action="store_true", help="add a 95%% interval, and the numerals and names that came through")
+    flag("--against", metavar="HYP2", help="test whether HYP differs from this other system's translations")
+    flag("--report", metavar="FILE", help="write an HTML report, by length and origin, with the worst sentences")
 
     flag = command(commands.import_, "--corpus", "--rules", "--encoding")
     flag("paths", nargs="+", metavar="PATH", help="a file, or a folder such as Kaggle's")

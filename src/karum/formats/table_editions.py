@@ -67,7 +67,7 @@ def _dictionary(table: Table) -> Iterator[Record]:
         if row.fault or not row.get("word"):
             yield _skipped(row, row.fault or "no word")
         else:
-            yield Definition(row.get("word"), row.get("definition"), row.get("derived_from"))
+            yield Definition(" ".join(row.get("word").split()), row.get("definition"), row.get("derived_from"))
 
 
 def _editions(table: Table, anchored: bool) -> Iterator[Record]:

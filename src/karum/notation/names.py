@@ -34,6 +34,10 @@ _LOGOGRAM = re.compile(rf"\b(?:{'|'.join(map(re.escape, _READINGS))})\b")
 _SILENT = re.compile(r"\{[^}]*\}|'s$|[^a-z{]")
 # The script does not tell voiced from voiceless stops, nor e from i.
 _SOUND_CLASSES = str.maketrans("bdgqzeyjo", "ptkksiiiu")
+_CAPITALISED = re.compile(
+    r"""(?P<opening>(?:^|[.!?:;>"(] ?)["'(]*)?(?<![\w'ʾ-])"""
+    r"(?P<name>[A-ZŠṢṬḪĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,})"
+)
 _DOUBLED = re.compile(r"(.)\1+")
 _VOWELS = re.compile("(?<!^)[aiu]")
 
@@ -43,6 +47,15 @@ def sound(word: str) -> str:
     """What a word's spellings have in common: `a-šùr-DU10` and `Aššur-ṭāb` both give `asurtap`."""
     spelled = _LOGOGRAM.sub(lambda match: _READINGS[match[0]], word.replace(GAP, ""))
     return _DOUBLED.sub(r"\1", _SILENT.sub("", strip_accents(spelled).lower()).translate(_SOUND_CLASSES))
+
+
+def names_in_english(text: str) -> list[str]:
+    """Capitalised words, less those that may only be opening a sentence. `Aššur's` gives `Aššur`."""
+    return [
+        match["name"]
+        for match in _CAPITALISED.finditer(text)
+        if match["opening"] is None or not match["name"].isascii() or "-" in match["name"]
+    ]
 
 
 def name_likeness(names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:

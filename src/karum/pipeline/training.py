@@ -20,8 +20,8 @@ from karum.formats.files import DEFAULT_ENCODING, StrPath, new_folder, replacing
 from karum.formats.tables import read_table
 from karum.pipeline.building import dataset_from_corpus
 from karum.pipeline.recipe import load_recipe
+from karum.pipeline.translating import Translator
 from karum.translation.card import read_card, write_card
-from karum.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 _TestSet = list[tuple[str, str]]
@@ -79,7 +79,10 @@ def train(
     with new_folder(folder) as draft:
         write_model(model, tokenizer, dataset, draft)
         write_card(draft, facts)  # The scores come from the model as users will load it.
-        write_card(draft, facts | {"scores": _scores(Translator(draft), _heldout_sets(dataset.heldout) | test_sets)})
+        write_card(
+            draft,
+            facts | {"scores": _scores(Translator(draft, cache=False), _heldout_sets(dataset.heldout) | test_sets)},
+        )
     for name in (_RUN, _CHECKPOINT):
         (work / name).unlink(missing_ok=True)
     if not any(work.iterdir()):

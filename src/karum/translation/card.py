@@ -2,27 +2,31 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from karum.errors import InputError
 from karum.notation import NORMALIZER_VERSION
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 BUNDLED_MODEL = Path(__file__).parent.parent / "models" / "compact"
 CARD = "card.json"
 TOKENIZER = "tokenizer.model"
 SEGMENTER = "segmenter.npy"
-_BINARY_FILES = ("model.bin", TOKENIZER, SEGMENTER)
 
 
-def _checksums(folder: Path) -> dict[str, str]:
-    return {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in _BINARY_FILES}
+def _checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    checksums = {}
+    for name in names:
+        with (folder / Path(name).name).open("rb") as file:
+            checksums[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums
 
 
 def write_card(folder: Path, facts: Mapping[str, object]) -> None:
-    card = {"format": MODEL_FORMAT, "normalizer": NORMALIZER_VERSION, **facts, "sha256": _checksums(folder)}
+    names = sorted(path.name for path in folder.iterdir() if path.name != CARD)
+    card = {"format": MODEL_FORMAT, "normalizer": NORMALIZER_VERSION, **facts, "sha256": _checksums(folder, names)}
     (folder / CARD).write_text(json.dumps(card, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
@@ -39,11 +43,25 @@ def read_card(folder: Path) -> dict[str, Any]:
                 raise InputError(
                     f"the model {folder} has {part} {card[part]}; this karum reads {known}. Upgrade karum."
                 )
-        changed = [name for name, checksum in _checksums(folder).items() if card["sha256"][name] != checksum]
+        found = _checksums(folder, ["model.bin", *card["sha256"].keys() - {"model.bin"}])
+        changed = [name for name, checksum in found.items() if card["sha256"][name] != checksum]
+        # Format 1 has no checksums for these.
+        changed += [
+            name
+            for name in ("config.json", "shared_vocabulary.json")
+            if name not in found and not _is_json(folder / name)
+        ]
     except OSError as error:
         raise InputError(f"the model {folder} is damaged: {error.filename}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         changed = [CARD]
     if changed:
         raise InputError(f"the model {folder} is damaged: {changed[0]} is not as it was saved")
     return card
+
+
+def _is_json(path: Path) -> bool:
+    try:
+        return json.loads(path.read_bytes()) is not None
+    except ValueError:
+        return False

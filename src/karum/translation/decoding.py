@@ -1,67 +1,121 @@
-"""Beam search with CTranslate2, in batches of like lengths, on all cores."""
+"""Beam search and sampling with CTranslate2, in batches of like lengths, on all cores or on GPUs."""
 
-import os
+import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from typing import Any
 
 import ctranslate2
-from sentencepiece import SentencePieceProcessor
 
-from karum.errors import InputError
-from karum.translation.card import TOKENIZER
+from karum.cores import core_count
+from karum.errors import InputError, KarumError
+from karum.translation.members import Member
+from karum.translation.selection import Candidate
+from karum.translation.tokenizers import END
 
-_BATCH_TOKENS = 700
-_END = "</s>"
+PRECISIONS = ("int8", "float32", "bfloat16", "float16")
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 700, 4000
+_SAMPLING = {"sampling_topk": 10, "sampling_temperature": 0.8}
+_SHARPNESS = 0.25  # The power to which a beam's probability is raised.
+_NO_CHANCE = -1e3
+Decoded = dict[str, list[Candidate]]
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
-    text: str
-    log_probability: float  # The mean for a token.
-    finished: bool
+class Place:
+    """The GPUs that a model runs on; none for the CPU."""
+
+    gpus: tuple[int, ...] = ()
+
+    def compute_type(self, precision: str) -> str:
+        """Never float16, in which T5's activations overflow, and never bfloat16 where there is none."""
+        if precision == "int8":
+            return "int8_float32"
+        device = ("cuda", self.gpus[0]) if self.gpus else ("cpu",)
+        return (
+            "bfloat16"
+            if precision != "float32" and "bfloat16" in ctranslate2.get_supported_compute_types(*device)
+            else "float32"
+        )
 
 
 class Decoder:
-    def __init__(self, folder: Path, beams: int) -> None:
-        self._beams = beams
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._tokenizer = SentencePieceProcessor(model_proto=(folder / TOKENIZER).read_bytes())
-        self.can_read = lru_cache(maxsize=1 << 16)(self._can_read)
+    """A member with its weights loaded. They are freed with it."""
+
+    def __init__(self, member: Member, place: Place, compute_type: str) -> None:
+        self._member, self._place = member, place
+        self._workers = len(place.gpus) or core_count()
+        # Cores are kept busier by a batch each than by a share of one.
+        where: dict[str, Any] = {"inter_threads": self._workers, "intra_threads": 1}
+        if place.gpus:
+            where = {"device": "cuda", "device_index": list(place.gpus)}
         try:
-            # A small model keeps cores busier with a batch each than with a share of one.
             self._engine = ctranslate2.Translator(
-                str(folder), compute_type="auto", inter_threads=self._cores, intra_threads=1, max_queued_batches=-1
+                str(member.folder), compute_type=compute_type, max_queued_batches=-1, **where
             )
         except (RuntimeError, ValueError) as error:
-            raise InputError(f"the model {folder} is damaged: {error}") from None
+            raise self._failure(error) from None
 
-    def _can_read(self, word: str) -> bool:
-        return self._tokenizer.unk_id() not in self._tokenizer.encode(word)
+    def _failure(self, error: Exception) -> KarumError:
+        if self._place.gpus:
+            return KarumError(f"the model {self._member.name} can't run on the GPU: {error}. Try --device cpu.")
+        return InputError(f"the model {self._member.name} is damaged: {error}")
 
-    def decode(self, sources: Sequence[str]) -> Iterator[tuple[str, Iterator[Candidate]]]:
-        """Each source with its beams, best first, as they get ready. No source is cut, and a cut beam says so."""
-        pieces = self._tokenizer.encode(list(sources), out_type=str, num_threads=1)
-        pending: list[tuple[int, ctranslate2.AsyncTranslationResult]] = []
-        for batch in self._batches([len(each) for each in pieces]):
-            results = self._engine.translate_batch(
-                [pieces[index] for index in batch],
-                asynchronous=True,
-                beam_size=self._beams,
-                num_hypotheses=self._beams,
-                max_input_length=0,
-                max_decoding_length=_longest_output(len(pieces[batch[0]])),
-                disable_unk=True,
-                return_scores=True,
-                return_end_token=True,
-            )
-            pending += zip(batch, results, strict=True)
-        for index, result in pending:
-            yield sources[index], self._candidates(result.result(), len(pieces[index]))
+    def decode(self, sources: Sequence[str], ahead: int | None = None) -> Iterator[Decoded]:
+        """Each batch's candidates, as it gets ready. No source is cut, and a candidate that was says so.
+
+        At most `ahead` batches wait beside those at work, which is what a caller that stops early must sit out.
+        """
+        pieces = self._member.tokenizer.encode([self._member.prefix + source for source in sources])
+        pending: deque[tuple[list[int], list[Any]]] = deque()
+
+        def collect() -> Decoded:
+            batch, searches = pending.popleft()
+            return {
+                sources[index]: [
+                    each
+                    for weigh, results in searches
+                    for each in self._candidates(results[place].result(), len(pieces[index]), weigh)
+                ]
+                for place, index in enumerate(batch)
+            }
+
+        try:
+            for batch in self._batches([len(each) for each in pieces]):
+                pending.append((batch, list(self._start([pieces[index] for index in batch]))))
+                if ahead is not None and len(pending) >= self._workers + ahead:
+                    yield collect()
+            while pending:
+                yield collect()
+        except RuntimeError as error:
+            raise self._failure(error) from None
+
+    def _start(self, batch: Sequence[list[str]]) -> Iterator[tuple[bool, Any]]:
+        member = self._member
+        searches = (
+            (member.beams, True, {"beam_size": member.beams}),
+            (member.samples, False, {"beam_size": 1, **_SAMPLING}),
+        )
+        for count, weigh, options in searches:
+            if count:
+                yield (
+                    weigh,
+                    self._engine.translate_batch(
+                        batch,
+                        asynchronous=True,
+                        num_hypotheses=count,
+                        max_input_length=0,
+                        max_decoding_length=self._longest_output(len(batch[0])),
+                        disable_unk=True,
+                        return_scores=True,
+                        return_end_token=True,
+                        **options,
+                    ),
+                )
 
     def _batches(self, lengths: Sequence[int]) -> list[list[int]]:
-        budget = min(_BATCH_TOKENS, sum(lengths) / self._cores)
+        budget = min(_GPU_BATCH_TOKENS if self._place.gpus else _CPU_BATCH_TOKENS, sum(lengths) / self._workers)
         batches: list[list[int]] = []
         for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
             if not batches or len(batches[-1]) * lengths[batches[-1][0]] >= budget:
@@ -69,12 +123,18 @@ class Decoder:
             batches[-1].append(index)
         return batches
 
-    def _candidates(self, result: ctranslate2.TranslationResult, source_length: int) -> Iterator[Candidate]:
-        for pieces, score in zip(result.hypotheses, result.scores, strict=True):
-            finished = pieces[-1] == _END and len(pieces) <= _longest_output(source_length)
-            yield Candidate(self._tokenizer.decode_pieces(pieces), score, finished)
+    def _candidates(
+        self, result: ctranslate2.TranslationResult, source_length: int, weigh: bool
+    ) -> Iterator[Candidate]:
+        """Samples come as often as they are likely. Beams don't, so each is weighed by its probability."""
+        # A score that is not a number comes of broken weights, whose output means nothing.
+        scores = [max(score, _NO_CHANCE) if score == score else _NO_CHANCE for score in result.scores]
+        sharpness = _SHARPNESS * len(result.hypotheses[0]) * weigh
+        odds = [math.exp(max(-50, sharpness * (score - max(scores)))) for score in scores]
+        for pieces, score, share in zip(result.hypotheses, scores, odds, strict=True):
+            finished = pieces[-1:] == [END] and len(pieces) <= self._longest_output(source_length)
+            text = self._member.tokenizer.decode(pieces) if score > _NO_CHANCE else ""
+            yield Candidate(text, score, finished, len(odds) * share / sum(odds))
 
-
-def _longest_output(source_length: int) -> int:
-    """Only a model that is repeating itself gets this far."""
-    return 3 * source_length + 24
+    def _longest_output(self, source_length: int) -> int:
+        return self._member.max_tokens or 3 * source_length + 24

@@ -1,39 +1,24 @@
-"""Translate a file of texts into a file of drafts."""
+"""Write the drafts of a file's texts."""
 
 import logging
 from collections.abc import Iterator
 from dataclasses import asdict
 
 from karum.formats.atf_drafts import annotated, new_entry
-from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, refuse_to_overwrite
-from karum.formats.texts import Text, Texts, read_texts
+from karum.formats.files import StrPath, open_output
+from karum.formats.texts import Text, Texts
 from karum.formats.writers import output_format, write_records
 from karum.progress import progress_bar
+from karum.translation.drafter import Drafter
 from karum.translation.drafts import Draft
-from karum.translation.translator import Translator
 
 log = logging.getLogger(__name__)
-_FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "atf")
+FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "atf")
 _WARNINGS_SHOWN = 20
 
 
-def translate_file(
-    path: StrPath,
-    out: StrPath | None = None,
-    *,
-    translator: Translator | None = None,
-    format: str | None = None,
-    lines: bool = False,
-    encoding: str = DEFAULT_ENCODING,
-) -> None:
-    """Translate plain text, ATF or a table (`-` is stdin), to `out` or stdout."""
-    refuse_to_overwrite(out, path)
-    texts = read_texts(path, lines, encoding, wants_atf=output_format(format, out, "text", _FORMATS) == "atf")
-    write_drafts(texts, translator or Translator(), out, format)
-
-
-def write_drafts(texts: Texts, translator: Translator, out: StrPath | None, format: str | None) -> None:
-    format = output_format(format, out, texts.format, _FORMATS)
+def write_drafts(texts: Texts, translator: Drafter, out: StrPath | None, format: str | None) -> None:
+    format = output_format(format, out, texts.format, FORMATS)
     drafts = _drafts(texts, translator, show_bar=out is not None)
     if format == "text":
         with open_output(out) as stream:
@@ -60,11 +45,11 @@ def _atf_rows(texts: Texts, drafts: Iterator[tuple[Text, Draft]]) -> Iterator[st
     )
 
 
-def _drafts(texts: Texts, translator: Translator, show_bar: bool) -> Iterator[tuple[Text, Draft]]:
+def _drafts(texts: Texts, translator: Drafter, show_bar: bool) -> Iterator[tuple[Text, Draft]]:
     if not texts.texts:
         log.warning("%s holds no text", texts.name)
     warnings = 0
-    with progress_bar("Translating", len(texts.texts), visible=show_bar) as advance:
+    with progress_bar("Translating", len(texts.texts), visible=show_bar and translator.streams) as advance:
         for text, draft in zip(texts.texts, translator.drafts(text.content for text in texts.texts), strict=True):
             for number, sentence in enumerate(draft.sentences, 1):
                 for warning in sentence.warnings:

@@ -1,5 +1,6 @@
 """Cut a text into the sentences that a model is given, and set aside what it can't read."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from karum.notation.words import source_words, written_spans
 
 _BOUNDARY_LOG_ODDS = 0.5
 _LONGEST_SENTENCE = 20  # Words.
+_LONGEST_PASSAGE = 50  # About 500 bytes.
 _LONGEST_WORD = 100  # Characters.
 _NOT_TRANSLITERATION = "this is not a transliteration, and was not translated"
 _GAP_RUN = re.compile(f"{GAP}(?: {GAP})+")
@@ -21,20 +23,45 @@ _GAP_RUN = re.compile(f"{GAP}(?: {GAP})+")
 @dataclass(frozen=True, slots=True)
 class Segment:
     written: str
-    source: str  # Model input.
+    source: str  # Normalised.
     warnings: tuple[str, ...] = ()
 
 
-def segment(text: str, segmenter: Segmenter, can_read: Callable[[str], bool], rules: Rules) -> Iterator[Segment]:
-    for foreign, block in _blocks(text, rules):
-        words = source_words(normalize_source(rules.source(block)))
-        inputs = [model_input(word) for word in words]
-        if foreign or not is_transliteration(" ".join(inputs)):
-            yield Segment(block.strip(), GAP, (_NOT_TRANSLITERATION,))
-            continue
-        cuts = segmenter.cuts(inputs, _BOUNDARY_LOG_ODDS, _LONGEST_SENTENCE)
-        for written, (start, end) in zip(written_spans(block, words, cuts), pairwise(cuts), strict=True):
-            yield _readable_segment(written, inputs[start:end], can_read)
+@dataclass(frozen=True, slots=True)
+class Cutter:
+    """`can_read` is that of a model that karum trained from scratch. Pretrained ones read anything, and at length."""
+
+    segmenter: Segmenter
+    can_read: Callable[[str], bool] | None
+    rules: Rules
+
+    @property
+    def cuts_short(self) -> bool:
+        return self.can_read is not None
+
+    def segments(self, text: str) -> Iterator[Segment]:
+        for foreign, block in _blocks(text, self.rules):
+            words = source_words(normalize_source(self.rules.source(block)))
+            inputs = [model_input(word) for word in words]
+            if foreign or not is_transliteration(" ".join(inputs)):
+                yield Segment(block.strip(), GAP, (_NOT_TRANSLITERATION,))
+                continue
+            limits = (_BOUNDARY_LOG_ODDS, _LONGEST_SENTENCE) if self.cuts_short else (math.inf, _LONGEST_PASSAGE)
+            cuts = self.segmenter.cuts(inputs, *limits)
+            for written, (start, end) in zip(written_spans(block, words, cuts), pairwise(cuts), strict=True):
+                yield self._readable(written, list(zip(words[start:end], inputs[start:end], strict=True)))
+
+    def _readable(self, written: str, words: Sequence[tuple[str, str]]) -> Segment:
+        """Each word comes normalised, and as model input."""
+        unread = [word for _, word in words if len(word) > _LONGEST_WORD or (self.can_read and not self.can_read(word))]
+        warnings = [f"'{word[:30]}' can't be read, and was taken as a gap" for word in unread]
+        warnings += [
+            f"'{word}' does not look like transliteration"
+            for _, word in words
+            if word not in unread and " " not in word and likeness(word) == Likeness.FOREIGN
+        ]
+        source = " ".join(GAP if word in unread else normal for normal, word in words)
+        return Segment(written, _GAP_RUN.sub(GAP, source), tuple(dict.fromkeys(warnings)))
 
 
 def _blocks(text: str, rules: Rules) -> Iterator[tuple[bool, str]]:
@@ -47,15 +74,3 @@ def _blocks(text: str, rules: Rules) -> Iterator[tuple[bool, str]]:
     blocks = [(foreign, "\n".join(run)) for foreign, run in runs]
     # A side mark between two remarks is nothing, but a text of side marks alone still needs its warning.
     yield from [(foreign, block) for foreign, block in blocks if foreign or normalize_source(block)] or blocks
-
-
-def _readable_segment(written: str, words: Sequence[str], can_read: Callable[[str], bool]) -> Segment:
-    unread = [word for word in words if len(word) > _LONGEST_WORD or not can_read(word)]
-    warnings = [f"'{word[:30]}' can't be read, and was taken as a gap" for word in unread]
-    warnings += [
-        f"'{word}' does not look like transliteration"
-        for word in words
-        if word not in unread and " " not in word and likeness(word) == Likeness.FOREIGN
-    ]
-    source = " ".join(GAP if word in unread else word for word in words)
-    return Segment(written, _GAP_RUN.sub(GAP, source), tuple(dict.fromkeys(warnings)))

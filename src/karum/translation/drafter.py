@@ -1,32 +1,31 @@
-"""Translate texts with a model folder."""
+"""From texts to drafts: segment, gather candidates, select and check."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import overload
 
 import numpy as np
 
 from karum.alignment.segmenter import Segmenter
 from karum.errors import InputError
-from karum.formats.files import StrPath
 from karum.notation import GAP
 from karum.notation.amounts import number_warnings
 from karum.notation.limits import refusal
-from karum.notation.numbers import NUMBER
-from karum.notation.rules import NO_RULES, Rules
+from karum.notation.numbers import NUMBER, fold_compounds
+from karum.notation.rules import Rules
 from karum.notation.words import source_words
-from karum.translation.card import BUNDLED_MODEL, SEGMENTER, read_card
-from karum.translation.decoding import Candidate, Decoder
+from karum.translation.card import BUNDLED_MODEL, SEGMENTER
 from karum.translation.drafts import Draft, Sentence
-from karum.translation.segmenting import Segment, segment
+from karum.translation.ensemble import Ensemble
+from karum.translation.segmenting import Cutter, Segment
+from karum.translation.selection import Candidate, best_candidate
+from karum.translation.tokenizers import OwnTokenizer
+from karum.translation.utilities import Utility
 
-DEFAULT_BEAMS = 4
+DEFAULT_UTILITY = "chrf++ + 0.2*numbers + 0.1*names"
 _SENTENCES_AT_ONCE = 2000
-_FAULT_COST = 0.15  # In mean log probability: what one warning weighs in the choice among beams.
 _STUTTER = re.compile(r"([^\W\d]{1,3})\1{3}")
 _FORMULA_START = "=+-@ "
 _NOTHING_TO_TRANSLATE = re.compile(f"(?:{GAP}|{NUMBER.pattern}|[ -])*+")
@@ -39,18 +38,17 @@ class _Choice:
     warnings: tuple[str, ...]
 
 
-class Translator:
-    """A loaded model: the bundled one, or a folder from `karum train`."""
+class Drafter:
+    """`card` is that of the first model. `dropped` names the models that the time budget left out."""
 
-    def __init__(self, model: StrPath | None = None, *, beams: int | None = None, rules: Rules = NO_RULES) -> None:
-        beams = DEFAULT_BEAMS if beams is None else beams
-        if not 1 <= beams <= 32:
-            raise InputError(f"beams must be from 1 to 32, not {beams}")
-        folder = BUNDLED_MODEL if model is None else Path(model)
-        self.card = read_card(folder)
-        self._rules = rules
-        self._decoder = Decoder(folder, beams)
-        self._segmenter = Segmenter(np.load(folder / SEGMENTER, allow_pickle=False))
+    def __init__(self, ensemble: Ensemble, utility: Utility, rules: Rules) -> None:
+        self._ensemble, self._utility = ensemble, utility
+        self.card, self.dropped, self.streams = ensemble.members[0].card, ensemble.dropped, ensemble.streams
+        # All models must be given the same sentences. A small one needs them short, and free of letters that it lacks.
+        own = next((each for each in ensemble.members if not each.is_converted), None)
+        self._segmenter = Segmenter(np.load((own.folder if own else BUNDLED_MODEL) / SEGMENTER, allow_pickle=False))
+        can_read = own.tokenizer.can_read if own and isinstance(own.tokenizer, OwnTokenizer) else None
+        self._cutter = Cutter(self._segmenter, can_read, rules)
 
     @overload
     def translate(self, texts: str) -> str: ...  # type: ignore[overload-overlap]
@@ -67,7 +65,7 @@ class Translator:
         return next(self.drafts([text]))
 
     def drafts(self, texts: Iterable[str]) -> Iterator[Draft]:
-        """A draft of each text, in order. Texts are read a few thousand sentences ahead."""
+        """A draft of each text, in order. A lone model reads a few thousand sentences ahead; an ensemble reads all."""
         waiting: list[list[Segment]] = []
         size = 0
         for text in [texts] if isinstance(texts, str) else texts:
@@ -75,9 +73,9 @@ class Translator:
                 raise InputError(f"a text must be a string, not {text!r:.40}")
             if fault := refusal(text):
                 raise InputError(fault)
-            waiting.append(list(segment(text, self._segmenter, self._decoder.can_read, self._rules)))
+            waiting.append(list(self._cutter.segments(text)))
             size += len(waiting[-1]) or 1
-            if size >= _SENTENCES_AT_ONCE:
+            if size >= _SENTENCES_AT_ONCE and self.streams:
                 yield from self._draft_all(waiting)
                 waiting, size = [], 0
         yield from self._draft_all(waiting)
@@ -88,19 +86,20 @@ class Translator:
             yield Draft(tuple(_sentence(each, choices[each.source]) for each in text))
 
     def _choose(self, sources: Sequence[str], retries: int = 3) -> dict[str, _Choice]:
-        """The best beam for each source. One that fails the checks is tried again in halves."""
+        """The best candidate for each source. If that fails the checks, a lone model tries again in halves."""
         choices = {
-            source: _Choice(source.lstrip("-"), 0.0, ())
+            source: _Choice(folded.lstrip("-"), 0.0, ())
             for source in sources
-            if _NOTHING_TO_TRANSLATE.fullmatch(source)
+            if _NOTHING_TO_TRANSLATE.fullmatch(folded := fold_compounds(source))
         }
         wanted = [source for source in dict.fromkeys(sources) if source not in choices]
-        for source, candidates in self._decoder.decode(wanted):
-            choices[source] = _best(source, candidates)
+        for pools in self._ensemble.pools(wanted) if wanted else ():
+            choices |= {source: self._best(source, candidates) for source, candidates in pools.items()}
         halves = {
             source: [" ".join(half) for half in self._segmenter.halve(words)]
             for source in wanted
-            if retries and choices[source].warnings and len(words := source_words(source)) >= 4
+            if retries and self._cutter.cuts_short and self.streams and choices[source].warnings
+            if len(words := source_words(source)) >= 4
         }
         if halves:
             parts = self._choose([half for both in halves.values() for half in both], retries - 1)
@@ -110,24 +109,16 @@ class Translator:
                     choices[source] = joined
         return choices
 
-
-def _best(source: str, candidates: Iterable[Candidate]) -> _Choice:
-    best = _Choice(GAP, -math.inf, ("the model gave no translation",))
-    best_score = -math.inf
-    for candidate in candidates:
-        text = " ".join(candidate.text.lstrip(_FORMULA_START).split())
-        if candidate.log_probability <= best_score:
-            break  # Later beams can only score lower.
-        if not text:
-            continue
-        warnings = number_warnings(source, text)
-        stuck = not candidate.finished or _STUTTER.search(text) is not None
-        if stuck:
-            warnings.append("the model repeats itself here")
-        score = candidate.log_probability - _FAULT_COST * len(warnings) - stuck
-        if score > best_score:
-            best, best_score = _Choice(text, candidate.log_probability, tuple(warnings)), score
-    return best
+    def _best(self, source: str, candidates: Sequence[Candidate]) -> _Choice:
+        pool = [replace(each, text=" ".join(each.text.split()).lstrip(_FORMULA_START)) for each in candidates]
+        sound = [each for each in pool if each.finished and not _STUTTER.search(each.text)]
+        best = best_candidate(sound, self._utility, source)
+        warnings = [] if best else ["the model repeats itself here"]
+        if not (best := best or best_candidate(pool, self._utility, source)):
+            return _Choice(GAP, -math.inf, ("the model gave no translation",))
+        return _Choice(
+            best.text, best.log_probability, (*number_warnings(fold_compounds(source), best.text), *warnings)
+        )
 
 
 def _joined(first: _Choice, second: _Choice) -> _Choice:
@@ -140,17 +131,3 @@ def _sentence(segment: Segment, choice: _Choice) -> Sentence:
     unread = segment.source == GAP and warnings
     confidence = 0.0 if unread else math.exp(choice.log_probability) / (1 + len(warnings))
     return Sentence(segment.written, choice.text, round(min(confidence, 1.0), 3), warnings)
-
-
-@cache
-def _bundled() -> Translator:
-    return Translator()
-
-
-@overload
-def translate(texts: str, model: StrPath | None = None) -> str: ...  # type: ignore[overload-overlap]
-@overload
-def translate(texts: Iterable[str], model: StrPath | None = None) -> list[str]: ...
-def translate(texts: str | Iterable[str], model: StrPath | None = None) -> str | list[str]:
-    """The English of one tablet or sentence, or of each of many. `Translator.draft` also gives the warnings."""
-    return (_bundled() if model is None else Translator(model)).translate(texts)

@@ -1,0 +1,48 @@
+"""Read an ensemble from a TOML file."""
+
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from karum.errors import InputError
+from karum.formats.files import StrPath, read_toml
+from karum.translation.members import Model
+
+_MODEL_KEYS = [field.name for field in fields(Model)]
+
+
+@dataclass(frozen=True, slots=True)
+class EnsembleFile:
+    models: list[Model]
+    utility: str | None
+
+
+def read_ensemble(path: StrPath) -> EnsembleFile:
+    """A key above the models holds for each that lacks it. Folders are found from the file's own."""
+    shared = read_toml(path)
+    try:
+        _check_keys(shared, [*_MODEL_KEYS[1:], "models", "utility"])
+        tables, utility = shared.pop("models", None), shared.pop("utility", None)
+        if not (isinstance(tables, list) and tables and all(isinstance(each, dict) for each in tables)):
+            raise InputError("it needs a [[models]] table for each model")
+        if not isinstance(utility, str | None):
+            raise InputError("the utility must be text")
+        return EnsembleFile([_model(shared | table, Path(path).parent) for table in tables], utility)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _model(table: dict[str, Any], folder: Path) -> Model:
+    _check_keys(table, _MODEL_KEYS)
+    if not isinstance(name := table.pop("name", None), str) or not name:
+        raise InputError("each model needs a name: its folder, or its name on the hub")
+    # What begins with a folder that is here is a path, even if the rest of it is missing.
+    local = Path(name).parts[:1] and (folder / Path(name).parts[0]).exists()
+    return Model(folder / name if local else name, **table)
+
+
+def _check_keys(table: dict[str, Any], known: list[str]) -> None:
+    for key in table.keys() - set(known):
+        hint = "".join(f" (did you mean {close}?)" for close in get_close_matches(key, known, 1))
+        raise InputError(f"unknown key {key}{hint}")

@@ -42,7 +42,7 @@ def test_conversion_keeps_a_byt5s_probabilities(byt5):
 def test_conversion_keeps_the_output_of_mt5_and_marian(tmp_path):
     models = {tiny_byt5(tmp_path / "mt5", family="MT5"): PREFIX, tiny_marian(tmp_path / "marian"): ""}
     for folder, prefix in models.items():
-        assert karum.Translator(folder, prefix=prefix, beams=1).translate(SOURCES) == ENGLISH
+        assert karum.Translator(folder, prefix=prefix, beams=1, precision="float32").translate(SOURCES) == ENGLISH
 
 
 def test_conversion_keeps_the_output_of_t5_small():

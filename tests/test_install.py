@@ -8,6 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
+from conftest import read_csv, write_csv
 
 import karum
 
@@ -23,12 +24,12 @@ def output(*command, code=0):
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
-    """The programs of a fresh environment that has karum's wheel and no extra."""
+    """The programs of a fresh environment that has karum's wheel and no extra, installed as it is offline."""
     folder = tmp_path_factory.mktemp("fresh")
-    output(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+    output(sys.executable, "-m", "pip", "wheel", "--wheel-dir", folder, CHECKOUT)
     venv.create(folder / "venv", with_pip=True)
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    output(programs / "pip", "install", "--no-compile", *folder.glob("*.whl"))
+    output(programs / "pip", "install", "--no-compile", "--no-index", "--find-links", folder, "karum")
     return programs
 
 
@@ -42,6 +43,15 @@ def test_a_saved_model_gives_the_same_output_in_a_fresh_environment(programs, to
         programs / "karum", "translate", "--text", SENTENCE, "--model", shutil.copytree(toy_model, "moved")
     )
     assert english.strip() == karum.translate(SENTENCE, toy_model)
+
+
+def test_a_converted_ensemble_makes_a_submission_without_torch(programs, converted_byt5, byt5):
+    shutil.copytree(converted_byt5, "kit/large")
+    Path("kit/ensemble.toml").write_text('[[models]]\nname = "large"\nweight = 9\n[[models]]\nname = "bundled"\n')
+    command = [programs / "karum", "translate", write_csv("test.csv", ["id", "transliteration"], [7, "⅓ GÍN a-dí-in"])]
+    output(*command, "--out", "submission.csv", "--model", "kit/ensemble.toml", "--time-budget", "1h")
+    assert read_csv("submission.csv") == [{"id": "7", "translation": "I gave ⅓ shekel."}]
+    assert "[train]" in output(*command, "--model", byt5, code=2)
 
 
 def test_a_missing_extra_is_named_in_one_line(programs, toy_corpus):

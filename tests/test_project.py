@@ -94,6 +94,10 @@ def test_a_model_of_format_1_still_translates():
     assert english == "Seal of Kuliya son of Elamma. Buzāzu received 5 minas of tin."
 
 
+def test_a_model_of_format_2_still_translates():
+    assert karum.translate("KIŠIB pu-šu-ke-en6", FORMAT_1.with_name("format-2") / "model") == "Seal of Pūšu-kēn."
+
+
 @pytest.mark.parametrize("side", ["source", "target"])
 def test_the_notation_page_is_true(side):
     section = page("docs/notation.md").split("## Translations")[side == "target"]

@@ -8,15 +8,14 @@ from common import KARUM, column, data_folder, distinct_passages, side_by_side, 
 
 from karum import normalize
 from karum.translation.card import BUNDLED_MODEL
-from karum.translation.translator import DEFAULT_BEAMS
 
-PLAIN_SCRIPT = f"""
+PLAIN_SCRIPT = """
 import os, sys, ctranslate2, sentencepiece
 folder, source, out, threads = sys.argv[1:]
 tokenizer = sentencepiece.SentencePieceProcessor(folder + "/tokenizer.model")
-cores = {{"inter_threads": os.cpu_count(), "intra_threads": 1}} if threads == "tuned" else {{}}
+cores = {"inter_threads": os.cpu_count(), "intra_threads": 1} if threads == "tuned" else {}
 pieces = tokenizer.encode(open(source, encoding="utf-8").read().splitlines(), out_type=str)
-results = ctranslate2.Translator(folder, **cores).translate_batch(pieces, beam_size={DEFAULT_BEAMS}, max_batch_size=32)
+results = ctranslate2.Translator(folder, **cores).translate_batch(pieces, beam_size=8, max_batch_size=32)
 open(out, "w", encoding="utf-8").writelines(tokenizer.decode(each.hypotheses[0]) + "\\n" for each in results)
 """
 
@@ -31,7 +30,7 @@ def report(title: str, commands: dict[str, list[object]]) -> None:
 
 with TemporaryDirectory() as folder:
     source, out = Path(folder, "source.txt"), Path(folder, "out.txt")
-    for count in (100, 2000):
+    for count in (100, 1000):
         write_lines(source, [normalize(passage) for passage in distinct_passages(count)])
         in_python = f"import karum; karum.translate(open({str(source)!r}, encoding='utf-8'))"
         plain = [sys.executable, "-c", PLAIN_SCRIPT, BUNDLED_MODEL, source, out]

@@ -29,17 +29,23 @@ def trained(model, tokenizer, folder, prefix="", steps=150):
     return folder
 
 
-def tiny_byt5(folder, seed=0, steps=150, family="T5"):
+def tiny_byt5(folder, seed=0, steps=150, family="T5", added=()):
     """Like the real one, it has gated layers and an output layer of its own."""
     torch.manual_seed(seed)
     shape = {"d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 1, "num_heads": 4, "dropout_rate": 0.0}
     config = getattr(transformers, f"{family}Config")(
-        vocab_size=384, feed_forward_proj="gated-gelu", tie_word_embeddings=False, decoder_start_token_id=0, **shape
+        vocab_size=384 + len(added),
+        feed_forward_proj="gated-gelu",
+        tie_word_embeddings=False,
+        decoder_start_token_id=0,
+        **shape,
     )
     config.tokenizer_class = "ByT5Tokenizer"
     model = getattr(transformers, f"{family}ForConditionalGeneration")(config)
-    model.lm_head.weight = torch.nn.Parameter(torch.randn(384, 64) / 10)
-    return trained(model, transformers.ByT5Tokenizer(), folder, PREFIX, steps)
+    model.lm_head.weight = torch.nn.Parameter(torch.randn(config.vocab_size, 64) / 10)
+    tokenizer = transformers.ByT5Tokenizer()
+    tokenizer.add_tokens(list(added))
+    return trained(model, tokenizer, folder, PREFIX, steps)
 
 
 def tiny_marian(folder):

@@ -7,11 +7,12 @@ import sys
 import time
 import weakref
 from pathlib import Path
+from types import SimpleNamespace
 
 import ctranslate2
 import pytest
 from conftest import run
-from invented import varied_tablets
+from invented import LETTER, varied_tablets
 
 import karum
 from karum.translation import deadline, ensemble
@@ -100,17 +101,36 @@ def test_a_time_budget_drops_models_and_says_which(converted_byt5):
     command = ["translate", "--text", SOURCE, "--model", converted_byt5, "--model", "bundled", "--time-budget"]
     result = run(*command, "0.001")
     assert result.stdout == f"{BYT5_ENGLISH}\n" and "dropped the model bundled" in result.stderr
+    assert "budget was not kept" in result.stderr
     assert "dropped" not in run(*command, "1.5h").stderr
     assert "dropped" not in run(*command, "0.001s").stderr  # What is cached takes no time.
 
 
 def test_a_model_that_runs_out_of_time_is_stopped_and_not_used(toy_model, monkeypatch):
     translator = karum.Translator([toy_model, "bundled"], time_budget=3600)
-    monkeypatch.setattr(deadline.Deadline, "may_allow", lambda *_: True)
-    monkeypatch.setattr(deadline.Deadline, "left", 0)
+    monkeypatch.setattr(deadline.Deadline, "portions", lambda _, sources: [sources[:2]])
     sources = [source for source, _ in varied_tablets(20)]
     assert translator.translate(sources) == karum.translate(sources, [toy_model, toy_model])
     assert translator.dropped == ["bundled"]
+
+
+@pytest.mark.parametrize("budget", [3, 20, 100, 400])
+def test_portions_never_run_past_the_deadline(budget, monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    sources, done = ["a" * length for length in range(10, 310)], []
+    for portion in deadline.Deadline(budget).portions(sources):
+        clock.now += sum(len(source) ** 1.2 for source in portion) / 1000
+        done += portion
+    assert done and clock.now < budget and (done == sources) == (budget == 400)
+
+
+def test_each_kind_of_model_keeps_its_own_sentences_when_the_other_joins(converted_byt5):
+    command, byt5 = ["translate", "--text", LETTER, "--beams", 1], shutil.copytree(converted_byt5, "byt5")
+    run(*command, "--model", byt5)
+    alone = run(*command, "--model", "bundled")
+    both = run(*command, "--model", "bundled", "--weight", 9, "--model", byt5)
+    assert [new for new, _ in decoded_and_cached(both.stderr).values()] == [0, 0] and both.stdout == alone.stdout
 
 
 @pytest.mark.parametrize(("models", "expected"), [(3, [(0,), (1,)]), (1, [(0, 1)])])

@@ -68,6 +68,11 @@ def test_a_model_is_converted_once_and_again_when_it_changes(byt5):
     assert converted("model", Path("model"), "int8") != before and karum.Translator("model").card["prefix"] == PREFIX
 
 
+def test_pieces_that_were_added_to_a_byt5_are_kept(tmp_path):
+    folder = tiny_byt5(tmp_path / "added", added=["KIŠIB", "tin", "⅓"])
+    assert karum.Translator(folder, prefix=PREFIX, beams=1, precision="float32").translate(SOURCES) == ENGLISH
+
+
 def test_half_a_letter_is_dropped():
     assert ByteTokenizer().decode([chr(68 - 3), chr(200 - 3), "</s>"]) == "A"
 

@@ -105,3 +105,11 @@ def test_numerals_count_by_value_and_names_without_diacritics_and_the_report_sho
     assert all(group in page for group in ("AKT 8", "AKT 5", "6 to 10", "11 to 20")) and "<script>" not in page
     assert page.index("Kulia paid") < page.index("Pusu-ken")
     assert "would overwrite" in run("score", "hyp.csv", "ref.csv", "--report", "hyp.csv", code=2).stderr
+
+
+def test_two_systems_tables_are_paired_by_id_even_where_the_references_have_none():
+    tables = [
+        write_csv(name, ["id", "translation"], *order(list(enumerate(OURS))))
+        for name, order in (("a.csv", list), ("b.csv", reversed))
+    ]
+    assert karum.analyze_files(tables[0], line_file("ref.txt", THEIRS), against=tables[1]).against.difference == 0

@@ -41,8 +41,8 @@ def main() -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
     except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        sys.exit(1)
+        print("interrupted", file=sys.stderr, flush=True)
+        os._exit(1)  # Unfinished output is removed by now. An ordinary exit would wait for the models' batches.
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             print(f"error: {error}", file=sys.stderr)

@@ -9,6 +9,7 @@ from typing import Any
 import karum
 from karum.cores import core_count
 from karum.errors import InputError
+from karum.formats.files import refuse_to_overwrite
 
 log = logging.getLogger(__name__)
 
@@ -21,21 +22,20 @@ def translate(
     format: str | None,
     lines: bool,
     rules: str | None,
-    time_budget: str | None,
     encoding: str,
     **options: Any,
 ) -> None:
     """Translate plain text, ATF or a table into English."""
     from karum.formats.texts import plain_texts
-    from karum.translation.deadline import parse_duration
     from karum.translation.files import write_drafts
 
     if text is not None and file is not None:
         raise InputError("give FILE or --text, not both")
+    for path in filter(None, [rules, *(each["name"] for each in models)]):
+        refuse_to_overwrite(out, path)
     translator = karum.Translator(
         [karum.Model(**each) for each in models] or None,
         rules=karum.load_rules(rules),
-        time_budget=None if time_budget is None else parse_duration(time_budget),
         **options,
     )
     if text is None:

@@ -38,6 +38,13 @@ class _ForModel(Action):
             setattr(namespace, self.dest, values)
 
 
+class _Once(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
+        if getattr(namespace, self.dest) not in (None, values):
+            parser.error(f"{flag} holds for all models; an ensemble's TOML file can give each its own")
+        setattr(namespace, self.dest, values)
+
+
 def make_parser() -> ArgumentParser:
     parser = ArgumentParser("karum", description=karum.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="store_const", dest="run", const=commands.version, help="show the version")
@@ -65,8 +72,16 @@ def make_parser() -> ArgumentParser:
     )
     flag("--weight", type=float, metavar="W", action=_ForModel, default=SUPPRESS, help="of the --model before it")
     flag("--prefix", metavar="P", action=_ForModel, help="the task prefix of the --model before it, or else of all")
-    flag("--beams", type=int, metavar="N", help="beams from each model; 4 by default, and 1 is fastest")
-    flag("--samples", type=int, metavar="N", help="samples from each model, in place of beams or beside --beams")
+    flag(
+        "--beams", action=_Once, type=int, metavar="N", help="beams from each model; by default 4, or 8 with no --model"
+    )
+    flag(
+        "--samples",
+        action=_Once,
+        type=int,
+        metavar="N",
+        help="samples from each model, in place of beams or beside --beams",
+    )
     flag("--utility", metavar="U", help="how a candidate is chosen; see `karum select --help`")
     flag("--time-budget", metavar="T", help="drop models rather than take longer, such as 90s, 30m or 8.5h")
     flag("--device", choices=["auto", "cpu", "cuda"], default="auto", help="by default GPUs, for large models")

@@ -1,5 +1,6 @@
 """All that can be said of one system's translations, and its report."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -12,8 +13,10 @@ from karum.evaluation.metrics import Score, Statistics
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, open_output, refuse_to_overwrite
 from karum.formats.pages import render
 
+log = logging.getLogger(__name__)
 _LENGTHS = {5: "Up to 5", 10: "6 to 10", 20: "11 to 20", 40: "21 to 40", 80: "41 to 80"}
 _WORST_SHOWN = 50
+_FEWEST_TEXTS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,16 +54,17 @@ def analyze_files(
         refuse_to_overwrite(report, path)
     expected = read_translations(references, encoding)
     ours = read_translations(hypotheses, encoding).in_order_of(expected)
-    statistics, comparison = Statistics(ours, expected.texts), None
+    statistics, comparison = Statistics(ours.texts, expected.texts), None
+    if len(statistics) < _FEWEST_TEXTS:
+        log.warning("with fewer than %d texts, the interval and any p-value mean little", _FEWEST_TEXTS)
     if against is not None:
-        comparison = compare(
-            statistics, Statistics(read_translations(against, encoding).in_order_of(expected), expected.texts)
-        )
-    accuracies = numeral_accuracy(ours, expected.items), name_accuracy(ours, expected.items)
+        theirs = read_translations(against, encoding).in_order_of(expected if expected.keys else ours)
+        comparison = compare(statistics, Statistics(theirs.texts, expected.texts))
+    accuracies = numeral_accuracy(ours.texts, expected.items), name_accuracy(ours.texts, expected.items)
     analysis = Analysis(statistics.score(), interval(resampled_scores(statistics)), *accuracies, comparison)
     if report is not None:
         with open_output(report) as stream:
-            stream.writelines(_page(display_name(hypotheses), analysis, statistics, ours, expected.items))
+            stream.writelines(_page(display_name(hypotheses), analysis, statistics, ours.texts, expected.items))
     return analysis
 
 

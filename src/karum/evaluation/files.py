@@ -32,25 +32,25 @@ class Translations:
     def texts(self) -> list[str]:
         return [item.translation for item in self.items]
 
-    def in_order_of(self, references: "Translations") -> list[str]:
+    def in_order_of(self, references: "Translations") -> "Translations":
         """Two tables with ids are matched by id; anything else, by position."""
         if len(self.items) != len(references.items):
             raise InputError(
                 f"{self.name} has {len(self.items)} translations, but {references.name} has {len(references.items)}"
             )
         if self.keys is None or references.keys is None:
-            return self.texts
-        by_key = dict(zip(self.keys, self.texts, strict=True))
+            return self
+        by_key = dict(zip(self.keys, self.items, strict=True))
         if missing := [key[0] for key in references.keys if key not in by_key]:
             raise InputError(
                 f"{self.name} lacks {len(missing)} of the ids in {references.name}, such as '{missing[0]}'"
             )
-        return [by_key[key] for key in references.keys]
+        return Translations(self.name, [by_key[key] for key in references.keys], references.keys)
 
 
 def score_files(hypotheses: StrPath, references: StrPath, encoding: str = DEFAULT_ENCODING) -> Score:
     ours, theirs = read_translations(hypotheses, encoding), read_translations(references, encoding)
-    return score(ours.in_order_of(theirs), theirs.texts)
+    return score(ours.in_order_of(theirs).texts, theirs.texts)
 
 
 def read_translations(path: StrPath, encoding: str) -> Translations:

@@ -7,6 +7,7 @@ from typing import Any
 
 from karum.errors import InputError
 from karum.formats.files import StrPath, read_toml
+from karum.pipeline.models import BUNDLED
 from karum.translation.members import Model
 
 _MODEL_KEYS = [field.name for field in fields(Model)]
@@ -38,7 +39,7 @@ def _model(table: dict[str, Any], folder: Path) -> Model:
     if not isinstance(name := table.pop("name", None), str) or not name:
         raise InputError("each model needs a name: its folder, or its name on the hub")
     # What begins with a folder that is here is a path, even if the rest of it is missing.
-    local = Path(name).parts[:1] and (folder / Path(name).parts[0]).exists()
+    local = (folder / name.partition("/")[0]).exists() or not ("/" in name or name == BUNDLED)
     return Model(folder / name if local else name, **table)
 
 

@@ -26,7 +26,7 @@ def cache_folder(name: str) -> Path:
 
 def locate(name: StrPath) -> Path:
     """A karum or Hugging Face folder. A hub's model is downloaded unless it has been before."""
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises for a user that does not exist.
     if not path.exists():
         if str(name) == BUNDLED:
             return BUNDLED_MODEL

@@ -28,7 +28,8 @@ _BEAMS_ALONE = 8  # The bundled model by itself has no other's candidates to lea
 class Translator(Drafter):
     """The bundled model, or any number of others: karum or Hugging Face folders, hub names, or ensemble files.
 
-    `beams`, `samples` and `prefix` hold for each model that has none of its own. `time_budget` is in seconds from now.
+    `beams`, `samples` and `prefix` hold for each model that has none of its own. `time_budget` is seconds from now, or
+    a time such as `30m`.
     The candidates of named models are cached, unless `cache` is false.
     """
 
@@ -43,7 +44,7 @@ class Translator(Drafter):
         rules: Rules = NO_RULES,
         device: str = "auto",
         precision: str = "int8",
-        time_budget: float | None = None,
+        time_budget: float | str | None = None,
         cache: bool = True,
     ) -> None:
         deadline = Deadline(time_budget)
@@ -58,6 +59,8 @@ class Translator(Drafter):
             index: _member(models[index], folders[index], shared, precision)
             for index in sorted(range(len(models)), key=lambda index: is_foreign(folders[index]))
         }
+        if any(each.prefix for each in (shared, *models)) and not any(each.is_converted for each in members.values()):
+            raise InputError("a prefix is for Hugging Face models; karum's own were trained without one")
         store = cache_folder("candidates") if cache and model is not None else None
         ensemble = Ensemble([members[index] for index in sorted(members)], device, precision, store, deadline)
         super().__init__(ensemble, chosen, rules)

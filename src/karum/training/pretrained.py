@@ -54,7 +54,16 @@ def write_converted(source: Path, folder: Path, name: str, quantization: str, pr
     tasks = config.get("task_specific_params") or {}
     stated = [task.get("prefix") for task in tasks.values() if "akkadian" in str(task.get("prefix")).lower()]
     prefix = next((each for each in (prefix, config.get("prefix"), *stated) if each is not None), "")
-    facts = {"tokenizer": kind, "prefix": prefix, "converted_from": name, "quantization": quantization}
+    facts: dict[str, object] = {
+        "tokenizer": kind,
+        "prefix": prefix,
+        "converted_from": name,
+        "quantization": quantization,
+    }
+    if kind == "bytes":
+        specials = {tokenizer.pad_token, tokenizer.eos_token, tokenizer.unk_token}
+        added = (each for each in tokenizer.get_added_vocab() if each not in specials and "<extra_id_" not in each)
+        facts["added_tokens"] = sorted(added)
     write_card(folder, facts | {"licence": "That of the model that it was converted from."})
 
 

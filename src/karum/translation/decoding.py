@@ -62,11 +62,8 @@ class Decoder:
             return KarumError(f"the model {self._member.name} can't run on the GPU: {error}. Try --device cpu.")
         return InputError(f"the model {self._member.name} is damaged: {error}")
 
-    def decode(self, sources: Sequence[str], ahead: int | None = None) -> Iterator[Decoded]:
-        """Each batch's candidates, as it gets ready. No source is cut, and a candidate that was says so.
-
-        At most `ahead` batches wait beside those at work, which is what a caller that stops early must sit out.
-        """
+    def decode(self, sources: Sequence[str]) -> Iterator[Decoded]:
+        """Each batch's candidates, as it gets ready. No source is cut, and a candidate that was says so."""
         pieces = self._member.tokenizer.encode([self._member.prefix + source for source in sources])
         pending: deque[tuple[list[int], list[Any]]] = deque()
 
@@ -84,7 +81,7 @@ class Decoder:
         try:
             for batch in self._batches([len(each) for each in pieces]):
                 pending.append((batch, list(self._start([pieces[index] for index in batch]))))
-                if ahead is not None and len(pending) >= self._workers + ahead:
+                if len(pending) >= 2 * self._workers:  # Enough to keep all at work, and few to sit out if stopped.
                     yield collect()
             while pending:
                 yield collect()

@@ -14,7 +14,7 @@ from karum.notation import GAP
 from karum.notation.amounts import number_warnings
 from karum.notation.limits import refusal
 from karum.notation.numbers import NUMBER, fold_compounds
-from karum.notation.rules import Rules
+from karum.notation.rules import NO_RULES, Rules
 from karum.notation.words import source_words
 from karum.translation.card import BUNDLED_MODEL, SEGMENTER
 from karum.translation.drafts import Draft, Sentence
@@ -44,11 +44,13 @@ class Drafter:
     def __init__(self, ensemble: Ensemble, utility: Utility, rules: Rules) -> None:
         self._ensemble, self._utility = ensemble, utility
         self.card, self.dropped, self.streams = ensemble.members[0].card, ensemble.dropped, ensemble.streams
-        # All models must be given the same sentences. A small one needs them short, and free of letters that it lacks.
         own = next((each for each in ensemble.members if not each.is_converted), None)
         self._segmenter = Segmenter(np.load((own.folder if own else BUNDLED_MODEL) / SEGMENTER, allow_pickle=False))
         can_read = own.tokenizer.can_read if own and isinstance(own.tokenizer, OwnTokenizer) else None
-        self._cutter = Cutter(self._segmenter, can_read, rules)
+        # Each kind of model gets the sentences that it would get alone, whatever others join it.
+        pretrained = any(each.is_converted for each in ensemble.members)
+        self._cutter = Cutter(self._segmenter, None if pretrained else can_read, rules)
+        self._shorten = Cutter(self._segmenter, can_read, NO_RULES).sources if pretrained and own else None
 
     @overload
     def translate(self, texts: str) -> str: ...  # type: ignore[overload-overlap]
@@ -93,7 +95,7 @@ class Drafter:
             if _NOTHING_TO_TRANSLATE.fullmatch(folded := fold_compounds(source))
         }
         wanted = [source for source in dict.fromkeys(sources) if source not in choices]
-        for pools in self._ensemble.pools(wanted) if wanted else ():
+        for pools in self._ensemble.pools(wanted, self._shorten) if wanted else ():
             choices |= {source: self._best(source, candidates) for source, candidates in pools.items()}
         halves = {
             source: [" ".join(half) for half in self._segmenter.halve(words)]

@@ -1,10 +1,11 @@
 """Gather the candidates of several models, each loaded only while it decodes."""
 
 import logging
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
@@ -17,7 +18,7 @@ from karum.translation.cache import CandidateCache
 from karum.translation.deadline import Deadline
 from karum.translation.decoding import PRECISIONS, Decoded, Decoder, Place
 from karum.translation.members import Member
-from karum.translation.selection import MAX_CANDIDATES
+from karum.translation.selection import MAX_CANDIDATES, Candidate
 
 log = logging.getLogger(__name__)
 DEVICES = ("auto", "cpu", "cuda")
@@ -41,102 +42,106 @@ class Ensemble:
         if precision != "int8" and precision != self._compute_type:
             reason = "it overflows in T5 models" if precision == "float16" else "this device lacks it"
             log.warning("using %s instead of %s, since %s", self._compute_type, precision, reason)
-        self._resident: Decoder | None = None
-        self._stopped = Event()
-        if self.streams and not cache:
-            self._decoder(members[0], self._places[0])
 
     @property
     def streams(self) -> bool:
         """A lone model stays loaded, so it can be asked again at no cost."""
         return len(self.members) == 1
 
-    def pools(self, sources: Sequence[str]) -> Iterator[Decoded]:
-        """Each source's candidates in the order of the members, batch by batch for a lone model."""
-        if self.streams:
-            yield from self._batches(self.members[0], self._places[0], sources)
-            return
-        self._deadline.reserve_for_selecting(len(sources) * sum(each.beams + each.samples for each in self.members))
-        results = [pair for pair in zip(self.members, self._run_all(sources), strict=True) if pair[1] is not None]
-        yield {
-            source: [
-                replace(each, weight=each.weight * member.weight)
-                for member, found in results
-                if found
-                for each in found[source]
-            ]
-            for source in sources
-        }
+    def pools(self, sources: Sequence[str], shorten: Callable[[str], Sequence[str]] | None) -> Iterator[Decoded]:
+        """Each source's candidates in the order of the members, batch by batch for a lone model.
 
-    def _run_all(self, sources: Sequence[str]) -> list[Decoded | None]:
+        `shorten` cuts a source for karum's own models, where it was left long for pretrained ones.
+        """
+        if self.streams:
+            yield (found := self._cached(self.members[0], sources))
+            if missing := [source for source in sources if source not in found]:
+                yield from self._decode(self.members[0], self._lone_decoder, missing)
+        else:
+            self._deadline.reserve_for_selecting(len(sources) * sum(each.beams + each.samples for each in self.members))
+            results = list(zip(self.members, self._run_all(sources, shorten), strict=True))
+            self.dropped[:] = [member.name for member, found in results if found is None]
+            yield {
+                source: [
+                    replace(each, weight=each.weight * member.weight)
+                    for member, found in results
+                    if found
+                    for each in found[source]
+                ]
+                for source in sources
+            }
+        self._deadline.warn_if_missed(self.members[0].name)
+
+    def _run_all(self, sources: Sequence[str], shorten: Callable[[str], Sequence[str]] | None) -> list[Decoded | None]:
         free: SimpleQueue[Place] = SimpleQueue()
         for place in self._places:
             free.put(place)
+        parts = {source: shorten(source) for source in sources} if shorten else {}
+        stopped = Event()
 
         def run(member: Member) -> Decoded | None:
             place = free.get()
             try:
-                return self._run(member, place, sources)
+                if member.is_converted or not parts:
+                    return self._run(member, place, sources, stopped)
+                found = self._run(member, place, list(dict.fromkeys(chain(*parts.values()))), stopped)
+                return found and {source: _joined([found[part] for part in parts[source]]) for source in sources}
             finally:
                 free.put(place)
 
-        self._stopped.clear()
-        with ThreadPoolExecutor(len(self._places)) as threads:
-            try:
-                return list(threads.map(run, self.members))
-            finally:
-                self._stopped.set()  # After an error or an interrupt, the others stop at their next batch.
+        threads = ThreadPoolExecutor(len(self._places))
+        try:
+            return list(threads.map(run, self.members))
+        finally:
+            stopped.set()  # After an error or an interrupt, the others stop at their next batch.
+            threads.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, member: Member, place: Place, sources: Sequence[str]) -> Decoded | None:
+    def _run(self, member: Member, place: Place, sources: Sequence[str], stopped: Event) -> Decoded | None:
         """None if the member was dropped. The first never is, since there must be some result."""
         found = self._cached(member, sources)
         missing = [source for source in sources if source not in found]
-        work = member.size * (member.beams + member.samples) * sum(map(len, missing))
-        needed = member is self.members[0] or not missing
-        started = last = time.monotonic()
-        slowest = 0.0
-        if missing and not self._stopped.is_set() and (needed or self._deadline.may_allow(work)):
+        if missing and (member is self.members[0] or self._deadline.left > 0):
+            decoder = Decoder(member, place, self._compute_type)
+            portions = [missing] if member is self.members[0] else self._deadline.portions(missing)
             with progress_bar(member.name, len(sources), len(found), visible=len(self._places) == 1) as advance:
-                for batch in self._decode(member, place, missing):
+                for batch in (batch for portion in portions for batch in self._decode(member, decoder, portion)):
+                    if stopped.is_set():
+                        return None
                     found |= batch
                     advance(len(batch))
-                    slowest, last = max(slowest, time.monotonic() - last), time.monotonic()
-                    if self._stopped.is_set() or not (needed or 2 * slowest < self._deadline.left):
-                        break
         if len(found) < len(sources):
-            if not self._stopped.is_set():
-                log.warning("dropped the model %s, to keep to the time budget", member.name)
-                self.dropped.append(member.name)
+            log.warning("dropped the model %s, to keep to the time budget", member.name)
             return None
-        if missing:
-            self._deadline.record(work, time.monotonic() - started)
         log.info("%s: decoded %d sentences; %d were cached", member.name, len(missing), len(sources) - len(missing))
         if empty := sum(not any(each.text.strip() for each in candidates) for candidates in found.values()):
             log.warning("the model %s gave only empty output for %d of %d sentences", member.name, empty, len(found))
         return found
 
-    def _batches(self, member: Member, place: Place, sources: Sequence[str]) -> Iterator[Decoded]:
-        yield (found := self._cached(member, sources))
-        if missing := [source for source in sources if source not in found]:
-            yield from self._decode(member, place, missing)
-
     def _cached(self, member: Member, sources: Sequence[str]) -> Decoded:
-        return self._cache_of(member).read(sources) if self._cache else {}
+        return CandidateCache(self._cache, member.key(self._compute_type)).read(sources) if self._cache else {}
 
-    def _cache_of(self, member: Member) -> CandidateCache:
-        assert self._cache
-        return CandidateCache(self._cache, member.key(self._compute_type))
-
-    def _decode(self, member: Member, place: Place, sources: Sequence[str]) -> Iterator[Decoded]:
-        for batch in self._decoder(member, place).decode(sources, ahead=0 if self._deadline.is_set else 4):
+    def _decode(self, member: Member, decoder: Decoder, sources: Sequence[str]) -> Iterator[Decoded]:
+        for batch in decoder.decode(sources):
             if self._cache:
-                self._cache_of(member).write(batch)
+                CandidateCache(self._cache, member.key(self._compute_type)).write(batch)
             yield batch
 
-    def _decoder(self, member: Member, place: Place) -> Decoder:
-        decoder = self._resident or Decoder(member, place, self._compute_type)
-        self._resident = decoder if self.streams else None
-        return decoder
+    @cached_property
+    def _lone_decoder(self) -> Decoder:
+        return Decoder(self.members[0], self._places[0], self._compute_type)
+
+
+def _joined(parts: Sequence[Sequence[Candidate]]) -> list[Candidate]:
+    """The best of each part together, then the second best, and so on."""
+    return [
+        Candidate(
+            " ".join(each.text for each in rank) * all(each.text.strip() for each in rank),
+            min(each.log_probability for each in rank),
+            all(each.finished for each in rank),
+            sum(each.weight for each in rank) / len(rank),
+        )
+        for rank in zip(*parts, strict=False)
+    ]
 
 
 def places_for(members: Sequence[Member], device: str) -> list[Place]:

@@ -51,6 +51,9 @@ class Cutter:
             for written, (start, end) in zip(written_spans(block, words, cuts), pairwise(cuts), strict=True):
                 yield self._readable(written, list(zip(words[start:end], inputs[start:end], strict=True)))
 
+    def sources(self, text: str) -> list[str]:
+        return [each.source for each in self.segments(text)]
+
     def _readable(self, written: str, words: Sequence[tuple[str, str]]) -> Segment:
         """Each word comes normalised, and as model input."""
         unread = [word for _, word in words if len(word) > _LONGEST_WORD or (self.can_read and not self.can_read(word))]

@@ -59,7 +59,11 @@ def select(
             f"the limit for one pool is {MAX_CANDIDATES:,} candidates and {MAX_POOL_CHARACTERS:,} characters"
         )
     weights = [1.0] * len(candidates) if weights is None else weights
-    if not (isinstance(weights, list | tuple) and len(weights) == len(candidates) and all(map(is_weight, weights))):
+    if not (
+        isinstance(weights, list | tuple | np.ndarray)
+        and len(weights) == len(candidates)
+        and all(map(is_weight, weights))
+    ):
         raise InputError("'weights' must have a positive number for each candidate")
     source = normalize_source(transliteration) if parsed.needs_source and transliteration else ""
     pool = [Candidate(text, weight=weight) for text, weight in zip(candidates, weights, strict=True)]
@@ -68,4 +72,4 @@ def select(
 
 
 def is_weight(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 1e100
+    return isinstance(value, int | float | np.number) and not isinstance(value, bool) and bool(0 < value < 1e30)

@@ -1,8 +1,10 @@
 """From text to a model's pieces and back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -39,14 +41,26 @@ class OwnTokenizer:
 
 
 class ByteTokenizer:
-    """ByT5's pieces are the bytes of UTF-8, each named by the character of its number."""
+    """ByT5's pieces are the bytes of UTF-8, each named by the character of its number, and any that were `added`."""
+
+    def __init__(self, added: Sequence[str] = ()) -> None:
+        self._added = set(added)
+        self._splitter = re.compile(f"({'|'.join(map(re.escape, sorted(added, key=len, reverse=True))) or '(?!)'})")
 
     def encode(self, sources: Sequence[str]) -> list[list[str]]:
-        return [[*source.encode().decode("latin-1"), END] for source in sources]
+        def pieces(part: str) -> Sequence[str]:
+            return [part] if part in self._added else part.encode().decode("latin-1")
+
+        return [[*chain(*map(pieces, self._splitter.split(source))), END] for source in sources]
 
     def decode(self, pieces: Sequence[str]) -> str:
         """A model may stop in the middle of a letter."""
-        return "".join(piece for piece in pieces if len(piece) == 1).encode("latin-1", "ignore").decode(errors="ignore")
+        parts = (
+            piece.encode("utf-8" if piece in self._added else "latin-1")
+            for piece in pieces
+            if piece in self._added or len(piece) == 1
+        )
+        return b"".join(parts).decode(errors="ignore")
 
 
 class MarianTokenizer:
@@ -83,7 +97,7 @@ class T5Tokenizer:
 def load_tokenizer(folder: Path, card: Mapping[str, Any]) -> Tokenizer:
     match card.get("tokenizer"):
         case "bytes":
-            return ByteTokenizer()
+            return ByteTokenizer(card.get("added_tokens", ()))
         case "marian":
             return MarianTokenizer(folder)
         case "t5":

@@ -1,7 +1,7 @@
 """Beam search and sampling with CTranslate2, in batches of like lengths, on all cores or on GPUs."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -112,13 +112,16 @@ class Decoder:
                 )
 
     def _batches(self, lengths: Sequence[int]) -> list[list[int]]:
-        budget = min(_GPU_BATCH_TOKENS if self._place.gpus else _CPU_BATCH_TOKENS, sum(lengths) / self._workers)
-        batches: list[list[int]] = []
+        """Longest first, with equal work in each, and as many for each worker."""
+        # A large model reads all its weights at each step, which only a large batch repays.
+        budget = _GPU_BATCH_TOKENS if self._place.gpus else _CPU_BATCH_TOKENS * (3 if self._member.is_converted else 1)
+        count = self._workers * math.ceil(sum(lengths) / budget / self._workers)
+        share, done = sum(lengths) / max(1, count), 0
+        batches: dict[int, list[int]] = defaultdict(list)
         for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-            if not batches or len(batches[-1]) * lengths[batches[-1][0]] >= budget:
-                batches.append([])
-            batches[-1].append(index)
-        return batches
+            batches[int((done + lengths[index] / 2) / share) if share else 0].append(index)
+            done += lengths[index]
+        return list(batches.values())
 
     def _candidates(
         self, result: ctranslate2.TranslationResult, source_length: int, weigh: bool

@@ -218,3 +218,9 @@ def test_a_label_merged_down_a_sheet_names_each_row():
     workbook.save("a.xlsx")
     karum.import_files("a.xlsx")
     assert [(row["label"], row["transliteration"]) for row in exported()] == [("Kt 1", "KIŠIB ku-li-a a-dí-in")]
+
+
+def test_an_anchor_without_a_translation_hides_no_tablet():
+    write_csv("a.csv", ["text_uuid", "translation", "first_word_spelling"], ["t", "", "a-dí-in"])
+    karum.import_files("a.csv", write_csv("b.csv", HEADER[:2], ["t", "a-dí-in"]))
+    assert [row["transliteration"] for row in exported()] == ["a-dí-in"]

@@ -105,9 +105,8 @@ def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list
     copies.sort(key=lambda edition: (bool(edition.translation), -len(edition.transliteration)))
     found: list[Reading] = []
     for key, edition in sorted(editions.items(), key=lambda item: _preference(item[1])) if copies else ():
-        if edition.translation or not (edition in copies and _is_held(edition, found)):
+        if edition.translation or (edition.transliteration and not _is_held(edition, found)):
             found.append(Reading(key, text_id, family, edition.label or label, edition, _best_copy(edition, copies)))
-    found = [each for each in found if each.edition.translation or each.edition.transliteration]
     for index in reversed(range(len(found))):
         rivals = (other for other in found if other is not found[index] and not other.better)
         better = next((rival.edition for rival in rivals if _supplants(rival, found[index])), None)

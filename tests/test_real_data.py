@@ -15,8 +15,8 @@ def score_on(table, *options):
 
 @pytest.mark.parametrize(("name", "least"), [("dev_sentences.csv", 42), ("dev_tablets.csv", 47)])
 def test_the_bundled_models_scores(data, name, least):
-    score = score_on(data / "eval" / name)
-    assert score >= least
+    assert score_on(data / "eval" / name) >= least
+    score = score_on(data / "eval" / name, "--beams", 4, "--utility", "likelihood")
     # 8-bit arithmetic differs a little between processors.
     assert score == pytest.approx(karum.Translator().card["scores"][name]["score"], abs=1)
 

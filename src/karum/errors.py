@@ -1,5 +1,8 @@
 """Errors whose message is meant for the user."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class KarumError(Exception):
     """The work failed for a reason that the message explains."""
@@ -11,3 +14,7 @@ class InputError(KarumError):
     """The input or the usage is at fault."""
 
     exit_code = 2
+
+
+def unknown_key(key: str, known: Iterable[str]) -> str:
+    return f"unknown key {key}" + "".join(f" (did you mean {close}?)" for close in get_close_matches(key, known, 1))

@@ -12,12 +12,10 @@ from karum.alignment.segmenter import Segmenter
 from karum.alignment.statistics import Statistics, load_statistics
 from karum.alignment.tasks import Link, Task, pairs_of, tasks_of
 from karum.alignment.word_model import WordModel
-from karum.corpus.languages import ENGLISH
 from karum.corpus.store import Corpus
 from karum.corpus.tablets import REPEATED, UNTRANSLATED, Pair, Reading
 from karum.errors import InputError
 from karum.formats.files import StrPath, refuse_to_overwrite
-from karum.formats.records import OLD_ASSYRIAN, Author
 from karum.progress import progress_bar
 
 _ROUNDS_FROM_NOTHING = 6
@@ -113,7 +111,9 @@ def learn_statistics(out: StrPath, *, corpus: StrPath | None = None) -> None:
     """Learn the aligner's statistics from nothing but the corpus's Old Assyrian with people's English."""
     with Corpus(corpus) as store:
         refuse_to_overwrite(out, store.path)
-        jobs = [job for tablet in store.tablets() if (job := Job.of(list(filter(_teaches, tablet)))).tasks]
+        jobs = [
+            job for tablet in store.tablets() if (job := Job.of([each for each in tablet if each.is_reference])).tasks
+        ]
         if not jobs:
             raise InputError(f"{store.path} holds no tablet with an English translation to learn from")
     known = Statistics(NO_COUNTS, None)
@@ -122,11 +122,6 @@ def learn_statistics(out: StrPath, *, corpus: StrPath | None = None) -> None:
         segmenter = Segmenter.fit(run for job in jobs for run in job.sentence_runs()) if number > 1 else None
         known = Statistics(Counts.sum(job.counts for job in jobs), segmenter)
     replace(known, counts=known.counts.without_rare(_RAREST_SAVED_LINK)).save(Path(out))
-
-
-def _teaches(reading: Reading) -> bool:
-    edition = reading.edition
-    return (edition.language, edition.period) == (ENGLISH, OLD_ASSYRIAN) and edition.author != Author.MACHINE
 
 
 def _set_of(job: Job) -> str:

@@ -2,9 +2,11 @@
 
 import re
 
+from karum.notation.numbers import GLYPHS
+
 _STOP = re.compile(r"""([.!?:;])["'”’)\]]*(?:\s+["”](?=\s))*\s+""")
 _ABBREVIATION = re.compile(r"(?:\b(?:s|d|f|w|br|cf|no|ca|lit|fem|masc|plur|pl|sing|i\.e|e\.g)|\.|\. )$")
-_SHORTENED_UNIT = re.compile(r"[0-9½⅓⅔¼¾⅙⅚] [a-z]{1,3}\.\s+[a-z0-9]")
+_SHORTENED_UNIT = re.compile(rf"[0-9{GLYPHS}] [a-z]{{1,3}}\.\s+[a-z0-9]")
 _SHORTEST_CLAUSE = 3
 _DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|or|my|your|his|their|our)$")
 _REMARK = re.compile(

@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from karum.corpus.conflicts import Conflict, conflicts
-from karum.corpus.languages import ENGLISH
 from karum.corpus.store import Corpus
 from karum.corpus.tablets import REPEATED, UNTRANSLATED, Reading, origin_of
 from karum.datasets.candidates import COPY, NOT_SELECTED, Tablet, candidates
 from karum.datasets.dataset import Example
 from karum.datasets.quality import Quality
 from karum.datasets.settings import DatasetSettings
-from karum.formats.records import OLD_ASSYRIAN, Author, Edition, Skipped
+from karum.formats.records import Edition, Skipped
 from karum.notation.lost_words import LOST_WORD
 
 _BEYOND_LATIN = re.compile(r"[\u0370-\u1cff\u3040-\ud7ff\ufffd]")
@@ -82,13 +81,11 @@ def _count(tablet: Tablet, findings: Findings) -> None:
     for edition in tablet.editions:
         findings.origins[_file(edition)].update(editions=1, translated=bool(edition.translation))
     for reading, examples in zip(tablet.readings, tablet.examples, strict=True):
-        edition = reading.edition
-        english = (edition.language, edition.period) == (ENGLISH, OLD_ASSYRIAN) and edition.author != Author.MACHINE
         accepted = sum(not each.rejection for each in examples)
-        findings.origins[_file(edition)]["pairs"] += accepted
+        findings.origins[_file(reading.edition)]["pairs"] += accepted
         findings.size["pairs"] += accepted
         for example in examples:
-            if english and example.rejection not in (REPEATED, COPY, NOT_SELECTED):
+            if reading.is_reference and example.rejection not in (REPEATED, COPY, NOT_SELECTED):
                 findings.size.update(_words(example))
             if example.rejection not in ("", UNTRANSLATED):
                 findings.rejects[example.rejection].append(example)

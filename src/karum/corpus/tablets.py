@@ -55,6 +55,12 @@ class Reading:
         return self.source is not self.edition and bool(self.edition.transliteration)
 
     @property
+    def is_reference(self) -> bool:
+        """Whether it is Old Assyrian with a person's English."""
+        edition = self.edition
+        return (edition.language, edition.period) == (ENGLISH, OLD_ASSYRIAN) and edition.author != Author.MACHINE
+
+    @property
     def repair(self) -> str:
         """What was wrong with the edition and has been put right, if anything."""
         if self.better:

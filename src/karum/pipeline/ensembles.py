@@ -1,11 +1,10 @@
 """Read an ensemble from a TOML file."""
 
 from dataclasses import dataclass, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from karum.errors import InputError
+from karum.errors import InputError, unknown_key
 from karum.formats.files import StrPath, read_toml
 from karum.pipeline.models import BUNDLED
 from karum.translation.members import Model
@@ -45,5 +44,4 @@ def _model(table: dict[str, Any], folder: Path) -> Model:
 
 def _check_keys(table: dict[str, Any], known: list[str]) -> None:
     for key in table.keys() - set(known):
-        hint = "".join(f" (did you mean {close}?)" for close in get_close_matches(key, known, 1))
-        raise InputError(f"unknown key {key}{hint}")
+        raise InputError(unknown_key(key, known))

@@ -1,13 +1,12 @@
 """Read a recipe: a TOML file, or the name of a shipped one."""
 
-from difflib import get_close_matches
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from karum.datasets.sampling import SamplingSettings
 from karum.datasets.settings import DatasetSettings
-from karum.errors import InputError
+from karum.errors import InputError, unknown_key
 from karum.formats.files import StrPath, read_toml
 from karum.settings import Settings
 from karum.training.settings import ModelSettings, TrainingSettings
@@ -42,4 +41,4 @@ def load_recipe(recipe: StrPath) -> Recipe:
 def _explain(key: str, kind: str, message: str, known: list[str]) -> str:
     if kind != "extra_forbidden":
         return f"{key}: {message}"
-    return f"unknown key {key}" + "".join(f" (did you mean {close}?)" for close in get_close_matches(key, known, 1))
+    return unknown_key(key, known)

@@ -33,12 +33,14 @@ class Ensemble:
             raise InputError(
                 f"the device is one of {', '.join(DEVICES)}, and the precision one of {', '.join(PRECISIONS)}"
             )
-        if sum(each.beams + each.samples for each in members) > MAX_CANDIDATES:
+        self._pool_size = sum(each.beams + each.samples for each in members)
+        if self._pool_size > MAX_CANDIDATES:
             raise InputError(f"the models would give more than {MAX_CANDIDATES:,} candidates for each sentence")
         self.members, self.dropped = members, list[str]()
-        self._cache, self._deadline = cache, deadline
+        self._deadline = deadline
         self._places = places_for(members, device)
         self._compute_type = self._places[0].compute_type(precision)
+        self._caches = {each: CandidateCache(cache, each.key(self._compute_type)) for each in members} if cache else {}
         if precision != "int8" and precision != self._compute_type:
             reason = "it overflows in T5 models" if precision == "float16" else "this device lacks it"
             log.warning("using %s instead of %s, since %s", self._compute_type, precision, reason)
@@ -58,7 +60,7 @@ class Ensemble:
             if missing := [source for source in sources if source not in found]:
                 yield from self._decode(self.members[0], self._lone_decoder, missing)
         else:
-            self._deadline.reserve_for_selecting(len(sources) * sum(each.beams + each.samples for each in self.members))
+            self._deadline.reserve_for_selecting(len(sources) * self._pool_size)
             results = list(zip(self.members, self._run_all(sources, shorten), strict=True))
             self.dropped[:] = [member.name for member, found in results if found is None]
             yield {
@@ -118,12 +120,12 @@ class Ensemble:
         return found
 
     def _cached(self, member: Member, sources: Sequence[str]) -> Decoded:
-        return CandidateCache(self._cache, member.key(self._compute_type)).read(sources) if self._cache else {}
+        return self._caches[member].read(sources) if self._caches else {}
 
     def _decode(self, member: Member, decoder: Decoder, sources: Sequence[str]) -> Iterator[Decoded]:
         for batch in decoder.decode(sources):
-            if self._cache:
-                CandidateCache(self._cache, member.key(self._compute_type)).write(batch)
+            if self._caches:
+                self._caches[member].write(batch)
             yield batch
 
     @cached_property

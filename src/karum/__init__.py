@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from karum.pipeline.auditing import audit as audit
     from karum.pipeline.building import build as build
     from karum.pipeline.models import convert as convert
+    from karum.pipeline.training import estimate_training as estimate_training
     from karum.pipeline.training import train as train
     from karum.pipeline.translating import Translator as Translator
     from karum.pipeline.translating import translate as translate
@@ -41,6 +42,7 @@ _MODULES = {
     "audit": "pipeline.auditing",
     "build": "pipeline.building",
     "convert": "pipeline.models",
+    "estimate_training": "pipeline.training",
     "export": "corpus.exporting",
     "import_files": "corpus.importing",
     "learn_statistics": "alignment.aligner",

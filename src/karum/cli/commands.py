@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 from dataclasses import asdict
 from typing import Any
@@ -108,15 +109,23 @@ def export(out: str, corpus: str | None, level: str, as_written: bool, format: s
     karum.export(out, corpus=corpus, level=level, as_written=as_written, format=format)
 
 
-def build(recipe: str, out: str, corpus: str | None, holdout: list[str], encoding: str) -> None:
+def build(recipe: str, out: str, corpus: str | None, holdout: list[str], encoding: str, overrides: list[str]) -> None:
     """Make a dataset from the corpus."""
-    print(karum.build(recipe, out, corpus=corpus, holdout=holdout, encoding=encoding))
+    print(karum.build(recipe, out, corpus=corpus, holdout=holdout, encoding=encoding, overrides=overrides))
 
 
-def train(recipe: str, out: str, data: str | None, corpus: str | None, tests: list[str]) -> None:
-    """Train a model. The same command resumes a run that was stopped."""
-    karum.train(recipe, out, data=data, corpus=corpus, tests=tests)
-    print(f"Saved the model in {out}.")
+def train(recipe: str | None, out: str | None, dry_run: bool, **options: Any) -> None:
+    """Train or fine-tune a model. The same command resumes a run that was stopped."""
+    if dry_run:
+        estimates = karum.estimate_training(recipe, **options)
+        result = "\n\n".join(f"{name}\n{estimate}".lstrip() for name, estimate in estimates.items())
+    elif out is None:
+        raise InputError("give --out DIR, the folder for the model")
+    else:
+        karum.train(recipe, out, **options)
+        result = f"Saved the model in {out}."
+    if os.environ.get("RANK", "0") == "0":  # Once, however many processes were launched.
+        print(result)
 
 
 def version() -> None:

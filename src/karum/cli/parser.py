@@ -8,9 +8,16 @@ import karum
 from karum.cli import commands
 from karum.formats.files import DEFAULT_ENCODING
 
-_SHARED_FLAGS: dict[str, dict[str, str]] = {
+_SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "file": {"nargs": "?", "metavar": "FILE", "help": "the input; stdin if it is - or left out"},
-    "recipe": {"metavar": "RECIPE", "help": "a TOML file, or default, compact or smoke"},
+    "recipe": {"metavar": "RECIPE", "help": "a TOML file, or the name of a shipped one, such as default or smoke"},
+    "--set": {
+        "action": "append",
+        "dest": "overrides",
+        "default": [],
+        "metavar": "KEY=VALUE",
+        "help": "override a key of the recipe, such as training.steps=100",
+    },
     "--out": {"metavar": "FILE", "help": "write here instead of to stdout"},
     "--corpus": {"metavar": "FILE", "help": "the corpus; by default $KARUM_CORPUS, else karum.db"},
     "--rules": {"metavar": "FILE", "help": "a TOML file of your own rules of notation"},
@@ -55,7 +62,7 @@ def make_parser() -> ArgumentParser:
         subparser = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
         subparser.set_defaults(run=run)
         for flag in shared:
-            subparser.add_argument(flag, **_SHARED_FLAGS[flag])  # type: ignore[arg-type]
+            subparser.add_argument(flag, **_SHARED_FLAGS[flag])
         return subparser.add_argument
 
     flag = command(commands.translate, "file", "--out", "--rules", "--encoding")
@@ -131,12 +138,20 @@ def make_parser() -> ArgumentParser:
     flag("--as-written", action="store_true", help="keep the editors' notation")
     flag("--format", metavar="F", help="csv, tsv, xlsx or jsonl; by default that of --out, else csv")
 
-    flag = command(commands.build, "recipe", "--corpus", "--encoding")
+    flag = command(commands.build, "recipe", "--set", "--corpus", "--encoding")
     flag("--out", required=True, metavar="DIR", help="a new or empty folder for the dataset")
     flag("--holdout", action="append", default=[], metavar="FILE", help="keep out all that overlaps this test file")
 
-    flag = command(commands.train, "recipe", "--corpus")
-    flag("--out", required=True, metavar="DIR", help="a new or empty folder for the model")
+    flag = command(commands.train, "--set", "--corpus")
+    flag(
+        "recipe",
+        nargs="?",
+        metavar="RECIPE",
+        help="a TOML file or a shipped name; by default byt5 on a GPU, else default",
+    )
+    flag("--out", metavar="DIR", help="a new or empty folder for the model")
     flag("--data", metavar="DIR", help="a dataset from `karum build`; by default one is built")
     flag("--test", action="append", dest="tests", default=[], metavar="FILE", help="a table to score for the card")
+    flag("--folds", type=int, metavar="K", help="train K models, each with another fold held out")
+    flag("--dry-run", action="store_true", help="try a few steps, and give the steps, memory and time of the run")
     return parser

@@ -11,7 +11,7 @@ from karum.corpus.store import Corpus
 from karum.corpus.tablets import Pair, Reading, placed, readings
 from karum.datasets.dataset import Example
 from karum.datasets.origins import KINDS, Origin, origin_of_reading
-from karum.datasets.quality import Quality, quality_of, shortcoming
+from karum.datasets.quality import Quality, is_usable, quality_of, shortcoming
 from karum.datasets.settings import DatasetSettings
 from karum.datasets.splits import fold_of
 from karum.errors import InputError
@@ -50,12 +50,19 @@ def candidates(corpus: Corpus, settings: DatasetSettings) -> Iterator[Tablet]:
             weight = next((value for key, value in settings.weights.items() if origin.matches([key])), 1.0)
             stages = _stages(origin, settings) if weight else ()
             passed_over = _passed_over(reading, tablet.readings) or NOT_SELECTED * (not stages)
-            facts = origin.kind, family, fold_of(family, settings.folds), weight, stages
-            where, examples, run = reading.origin, [], run + 1
+            facts = origin.kind, family, fold_of(family, settings.folds), weight
+            unfiltered = tuple(
+                number for number, stage in enumerate(settings.stages, 1) if number in stages and not stage.filtered
+            )
+            where, examples, run = reading.origin, list[Example](), run + 1
             for pair in corpus.pairs(reading):
                 if settings.profile != Profile.COMPETITION:
                     pair = replace(pair, target=normalize_target(pair.target, settings.profile))
                 rejection, quality = _judge(pair, reading, passed_over, settings)
+                own_stages = stages
+                if rejection and unfiltered and quality and is_usable(quality, settings):
+                    rejection, own_stages = "", unfiltered
+                run += bool(examples) and examples[-1].stages != own_stages
                 if (
                     not rejection
                     and first_seen.setdefault((family, pair.source, pair.target), reading.key) != reading.key
@@ -63,7 +70,15 @@ def candidates(corpus: Corpus, settings: DatasetSettings) -> Iterator[Tablet]:
                     rejection = COPY
                 examples.append(
                     Example(
-                        text_id, run, pair.source, pair.target, placed(where, pair.place), rejection, *facts, quality
+                        text_id,
+                        run,
+                        pair.source,
+                        pair.target,
+                        placed(where, pair.place),
+                        rejection,
+                        *facts,
+                        own_stages,
+                        quality,
                     )
                 )
                 run += bool(rejection)

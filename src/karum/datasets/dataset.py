@@ -48,6 +48,12 @@ class Name:
 
 
 @dataclass(frozen=True, slots=True)
+class Gloss:
+    spelling: str
+    senses: str
+
+
+@dataclass(frozen=True, slots=True)
 class Dataset:
     settings: DatasetSettings
     train: Sequence[Example]
@@ -56,24 +62,21 @@ class Dataset:
     rejected: Sequence[Example]
     chunks: Sequence[Example]
     untranslated: Sequence[Example]
+    glosses: Sequence[Gloss] = ()
 
     def __post_init__(self) -> None:
-        if empty := set(range(1, len(self.stage_shares) + 2)).difference(*{each.stages for each in self.train}):
+        if empty := set(range(1, len(self.settings.stages) + 2)).difference(*{each.stages for each in self.train}):
             raise InputError(
                 f"no pair is left for stage {min(empty)} to train on; see the origins, and what is held out"
             )
 
-    @property
-    def stage_shares(self) -> list[float]:
-        """Of the steps, for each stage but the last."""
-        return [stage.share for stage in self.settings.stages]
-
     def summary(self) -> dict[str, str | int]:
         """Sizes, and a signature of all that training and scoring read."""
         facts = attrgetter("transliteration", "translation", "weight", "stages", "fold")
-        digest = hashlib.sha256(
-            json.dumps([self.stage_shares, [(each.spelling, each.reading) for each in self.names]]).encode()
-        )
+        stages = [stage.share or [stage.epochs] for stage in self.settings.stages]
+        words = [(each.spelling, each.reading) for each in self.names]
+        words += [(each.spelling, each.senses) for each in self.glosses]
+        digest = hashlib.sha256(json.dumps([stages, words]).encode())
         for part in (self.train, self.heldout, self.chunks):
             digest.update(json.dumps([list(map(facts, run)) for run in runs_of(part)]).encode())
         return {
@@ -83,6 +86,7 @@ class Dataset:
             "chunks": len(self.chunks),
             "heldout_pairs": len(self.heldout),
             "names": len(self.names),
+            "glosses": len(self.glosses),
         }
 
     def __str__(self) -> str:
@@ -109,6 +113,7 @@ class Dataset:
             parts = {
                 part: list(map(adapter.validate_json, split_lines(read_text(folder / f"{part}.jsonl"))))
                 for part, adapter in _PARTS.items()
+                if part != "glosses" or manifest.get("glosses")
             }
             return cls(DatasetSettings.model_validate(manifest["settings"]), **parts)
         except (ValueError, KeyError, TypeError) as error:
@@ -118,6 +123,7 @@ class Dataset:
 _PARTS: dict[str, TypeAdapter[Any]] = {
     **dict.fromkeys(["train", "heldout", "rejected", "chunks", "untranslated"], TypeAdapter(Example)),
     "names": TypeAdapter(Name),
+    "glosses": TypeAdapter(Gloss),
 }
 
 

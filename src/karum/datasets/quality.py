@@ -46,3 +46,8 @@ def shortcoming(quality: Quality, limits: DatasetSettings) -> str:
         "too long": quality.words > limits.max_words,
     }
     return next((fault for fault, found in faults.items() if found), "")
+
+
+def is_usable(quality: Quality, limits: DatasetSettings) -> bool:
+    """Even by a stage that is not filtered."""
+    return quality.english >= limits.min_english and quality.words <= limits.max_words

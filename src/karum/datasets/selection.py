@@ -10,11 +10,13 @@ from karum.corpus.tablets import UNTRANSLATED
 from karum.datasets.candidates import candidates
 from karum.datasets.chunks import chunks
 from karum.datasets.dataset import Dataset, Example
+from karum.datasets.glosses import glosses_in
 from karum.datasets.holdout import TestTexts, without_tests
 from karum.datasets.names import names_in
 from karum.datasets.origins import MACHINE, OTHER_PERIODS, VERSIONS
+from karum.datasets.quality import shortcoming
 from karum.datasets.settings import DatasetSettings
-from karum.datasets.splits import is_drawn
+from karum.datasets.splits import fold_of, is_drawn
 from karum.errors import InputError
 from karum.notation.labels import volume_named
 
@@ -28,11 +30,11 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
     named_by_tests = set()
     for tablet in candidates(corpus, settings):
         examples += chain(*tablet.examples)
-        names = tablet.names() if tests or settings.heldout_volumes else set()
+        titles = tablet.names() if tests or settings.heldout_volumes else set()
         for title in settings.heldout_volumes:
-            if (volume := volume_named(title)) and any(name.is_in(volume) for name in names):
+            if (volume := volume_named(title)) and any(name.is_in(volume) for name in titles):
                 volumes[title].add(tablet.family)
-        if tests and tests.names & {name.family for name in names}:
+        if tests and tests.names & {name.family for name in titles}:
             named_by_tests.add(tablet.family)
     if tests:
         examples = without_tests(examples, tests, named_by_tests, formulas=True)
@@ -42,7 +44,7 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
 
     train, heldout, untranslated, rejected = (list[Example]() for _ in range(4))
     for example in examples:
-        no_reference = example.rejection == UNTRANSLATED if example.rejection else example.kind in _NEVER_REFERENCES
+        no_reference = example.rejection == UNTRANSLATED if example.rejection else not _is_reference(example, settings)
         if no_reference and example.family in held:
             rejected.append(replace(example, rejection=_NO_REFERENCE))
         elif example.rejection != UNTRANSLATED:
@@ -50,7 +52,26 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
         elif example.stages and example.transliteration:
             untranslated.append(replace(example, rejection=""))
     joined = list(chunks(train, settings.chunk_bytes))
-    return Dataset(settings, train, heldout, names_in(corpus.lexicon()), rejected, joined, untranslated)
+    names, glosses = names_in(corpus.lexicon()), glosses_in(corpus.lexicon(), corpus.dictionary())
+    return Dataset(settings, train, heldout, names, rejected, joined, untranslated, glosses)
+
+
+def holding_out_fold(dataset: Dataset, fold: int, folds: int) -> Dataset:
+    """The dataset split anew."""
+    if dataset.settings.heldout_volumes:
+        raise InputError("a dataset that holds out volumes can't be split into folds afterwards. Leave out --data.")
+    settings = dataset.settings.model_copy(update={"heldout_fold": fold, "folds": folds})
+    in_order = sorted([*dataset.train, *dataset.heldout], key=lambda each: each.run)
+    examples = [replace(each, fold=fold_of(each.family, folds)) for each in in_order]
+    held = _held_families(examples, settings, {})
+    train = [each for each in examples if each.family not in held]
+    heldout = [each for each in examples if each.family in held and _is_reference(each, settings)]
+    joined = list(chunks(train, settings.chunk_bytes))
+    return replace(dataset, settings=settings, train=train, heldout=heldout, chunks=joined)
+
+
+def _is_reference(example: Example, settings: DatasetSettings) -> bool:
+    return example.kind not in _NEVER_REFERENCES and not (example.quality and shortcoming(example.quality, settings))
 
 
 def without_overlap(dataset: Dataset, tests: TestTexts) -> Dataset:
@@ -60,7 +81,7 @@ def without_overlap(dataset: Dataset, tests: TestTexts) -> Dataset:
 
 
 def _held_families(examples: Sequence[Example], settings: DatasetSettings, volumes: Mapping[str, set[str]]) -> set[str]:
-    folds = {each.family: each.fold for each in examples if not each.rejection and each.kind not in _NEVER_REFERENCES}
+    folds = {each.family: each.fold for each in examples if not each.rejection and _is_reference(each, settings)}
     if missing := next((title for title in settings.heldout_volumes if title not in volumes), None):
         raise InputError(f"dataset.heldout_volumes: no tablet of the corpus is labelled as in '{missing}'")
     if settings.heldout_fold and settings.heldout_fold not in folds.values():

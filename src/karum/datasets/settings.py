@@ -11,7 +11,15 @@ from karum.settings import Settings
 
 class Stage(Settings):
     origins: tuple[str, ...] = Field(min_length=1)
-    share: float = Field(gt=0, lt=1)
+    share: float | None = Field(None, gt=0, lt=1)
+    epochs: float | None = Field(None, gt=0, le=10**5)
+    filtered: bool = True
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> Self:
+        if (self.share is None) == (self.epochs is None):
+            raise ValueError("a stage needs either a share or epochs")
+        return self
 
 
 class DatasetSettings(Settings):
@@ -47,7 +55,7 @@ class DatasetSettings(Settings):
     def _is_consistent(self) -> Self:
         if self.heldout_fold > self.folds:
             raise ValueError(f"heldout_fold must be from 1 to {self.folds}, or 0 for none")
-        if sum(stage.share for stage in self.stages) >= 1:
+        if sum(stage.share or 0 for stage in self.stages) >= 1:
             raise ValueError("the stages' shares must leave some steps for the last stage, which is `origins`")
         if not all(weight == 0 or 0.01 <= weight <= 100 for weight in self.weights.values()):
             raise ValueError("a weight must be 0, or from 0.01 to 100")

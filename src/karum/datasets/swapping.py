@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from karum.datasets.dataset import Name
 from karum.notation import GAP
@@ -14,6 +15,14 @@ _CAPITALISED = re.compile(r"(?<![\w>'ʾ-])[A-ZŠṢṬĀĒĪŪ](?:[^\W\d_]|[-ʾ'
 _INTEGER = re.compile(r"(?<![\w/])(?<![0-9][.,])[0-9]+(?![\w/]|[.,][0-9])")
 _SPELLING = re.compile(r"(?<!\S)(\S+?)(?=(?:-ma)?(?!\S))")
 _SAME_NAME = 0.78
+
+
+class NameRates(NamedTuple):
+    """The chances that a name becomes another, gets another of its spellings, and gets a capital in the source."""
+
+    swap: float
+    spelling: float
+    capital: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +43,37 @@ class Swapper:
                     readings[spelling][reading] += 1
         self._attested = [Name(spelling, counts.most_common(1)[0][0]) for spelling, counts in readings.items()]
         self._listed = [name for name in lexicon if name.spelling not in readings]
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for name in (*self._attested, *lexicon):
+            self._spellings[name.reading].append(name.spelling)
+        self._listed_as = {name.spelling: name.reading for name in lexicon}
 
     def any_name(self, random: Random) -> Name | None:
         pools = [pool for pool in (self._attested, self._listed) if pool]
         return random.choice(random.choice(pools)) if pools else None
 
-    def swap(self, source: str, target: str, name_rate: float, number_rate: float, random: Random) -> tuple[str, str]:
+    def swap(self, source: str, target: str, rates: NameRates, number_rate: float, random: Random) -> tuple[str, str]:
         slots = self._slots[source, target]
         spellings, readings = {}, {}
         for reading, old_spellings in slots.names.items():
-            if random.random() < name_rate and (new := self.any_name(random)):
+            if random.random() < rates.swap and (new := self.any_name(random)):
                 readings[reading] = new.reading
                 spellings.update(dict.fromkeys(old_spellings, new.spelling))
+            elif rates.spelling and random.random() < rates.spelling:
+                spellings.update({old: self._respelt(old, reading, random) for old in old_spellings})
+            if rates.capital and random.random() < rates.capital:
+                spellings.update({old: _capitalised(spellings.get(old, old)) for old in old_spellings})
         numbers = {number: _any_number(random) for number in slots.numbers if random.random() < number_rate}
         source = _replace(_SPELLING, spellings, _replace(_INTEGER, numbers, source))
         return source, _replace(_CAPITALISED, readings, _replace(_INTEGER, numbers, target))
+
+    def _respelt(self, spelling: str, reading: str, random: Random) -> str:
+        known = {*self._spellings[reading], *self._spellings[self._listed_as.get(spelling, reading)]}
+        return random.choice(sorted(known - {spelling}) or [spelling])
+
+
+def _capitalised(spelling: str) -> str:
+    return spelling[0].upper() + spelling[1:]
 
 
 def _replace(pattern: re.Pattern[str], table: dict[str, str], text: str) -> str:

@@ -19,3 +19,12 @@ def lower_names(source: str) -> str:
 def model_input(source: str) -> str:
     """A normalised source in the usual letter case, with compound numerals as plain numbers."""
     return fold_compounds(_LOWER_CASE_LOGOGRAM.sub(lambda match: match[0].upper(), lower_names(source)))
+
+
+def in_context(before: str, sentence: str, after: str) -> str:
+    """The sentence marked between its neighbours. Normalised text has no brackets of its own."""
+    return f"{before} [ {sentence} ] {after}".strip()
+
+
+def without_context(source: str) -> str:
+    return source.rpartition("[ ")[2].partition(" ]")[0]

@@ -12,7 +12,7 @@ from karum.datasets.dataset import Dataset
 from karum.datasets.holdout import read_test_texts
 from karum.datasets.selection import select_dataset
 from karum.formats.files import DEFAULT_ENCODING, StrPath, require_vacant
-from karum.pipeline.recipe import Recipe, load_recipe
+from karum.pipeline.recipe import Overrides, Recipe, load_recipe
 
 log = logging.getLogger(__name__)
 
@@ -24,9 +24,10 @@ def build(
     corpus: StrPath | None = None,
     holdout: Sequence[StrPath] | StrPath = (),
     encoding: str = DEFAULT_ENCODING,
+    overrides: Overrides = (),
 ) -> Dataset:
     """Make a dataset from the corpus, less what overlaps the `holdout` files, and save it in the new folder `out`."""
-    settings = load_recipe(recipe)
+    settings = load_recipe(recipe, overrides)
     require_vacant(Path(out))
     dataset = dataset_from_corpus(settings, corpus, holdout, encoding)
     dataset.save(Path(out))

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from karum.errors import InputError
 from karum.formats.files import StrPath, new_folder, require_vacant
-from karum.translation.card import BUNDLED_MODEL, CARD, MODEL_FORMAT
+from karum.translation.card import BUNDLED_MODEL, CARD, FULL_WEIGHTS, MODEL_FORMAT
 
 log = logging.getLogger(__name__)
 BUNDLED = "bundled"
+ENSEMBLE = "ensemble.toml"  # In a folder of models that were trained together.
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_SMALL_FILES = ["*.json", "*.model", "*.spm"]
+_SMALL_FILES = ["*.json", "*.model", "*.spm", "merges.txt"]
 
 
 def cache_folder(name: str) -> Path:
@@ -36,6 +37,15 @@ def locate(name: StrPath) -> Path:
         ):
             return _download(hub_name)
     return path
+
+
+def locate_pretrained(name: StrPath) -> Path:
+    """A Hugging Face folder, which may be the one in a model that karum has fine-tuned."""
+    _require_extra(name)
+    folder = locate(name)
+    if not is_foreign(found := folder / FULL_WEIGHTS if (folder / FULL_WEIGHTS).is_dir() else folder):
+        raise InputError(f"{name} is not a Hugging Face model" + ": there is no such folder" * (not folder.exists()))
+    return found
 
 
 def is_foreign(folder: Path) -> bool:
@@ -64,9 +74,7 @@ def convert(model: StrPath, out: StrPath, *, prefix: str | None = None, precisio
     require_vacant(Path(out))
     if precision not in ("int8", "float32"):
         raise InputError(f"a model is stored as int8 or float32, not {precision}")
-    if not is_foreign(folder := locate(model)):
-        raise InputError(f"{model} is not a Hugging Face model" + ": there is no such folder" * (not folder.exists()))
-    _convert(model, folder, Path(out), precision, prefix)
+    _convert(model, locate_pretrained(model), Path(out), precision, prefix)
 
 
 def _convert(name: StrPath, folder: Path, out: Path, quantization: str, prefix: str | None) -> None:

@@ -1,131 +1,187 @@
-"""The `train` step: from a recipe to a model folder with its card."""
+"""The `train` step: from a recipe to a model's folder, or to a folder of models."""
 
-import json
 import logging
-import re
-from collections.abc import Sequence
-from dataclasses import asdict
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from karum.datasets.chunks import joined
-from karum.datasets.dataset import Dataset, Example, runs_of
+from karum.datasets.dataset import Dataset
 from karum.datasets.holdout import read_test_texts
-from karum.datasets.selection import without_overlap
+from karum.datasets.selection import holding_out_fold, without_overlap
 from karum.errors import InputError
-from karum.evaluation.metrics import score
-from karum.formats.files import DEFAULT_ENCODING, StrPath, new_folder, replacing, require_vacant
-from karum.formats.tables import read_table
+from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, require_vacant
 from karum.pipeline.building import dataset_from_corpus
-from karum.pipeline.recipe import load_recipe
-from karum.pipeline.translating import Translator
-from karum.translation.card import read_card, write_card
+from karum.pipeline.cards import read_test_set
+from karum.pipeline.models import ENSEMBLE
+from karum.pipeline.recipe import Overrides, Recipe, load_members, override_layers
+from karum.pipeline.workspace import Workspace, first_difference
+from karum.translation.card import CARD, read_card
+
+if TYPE_CHECKING:
+    from karum.pipeline.runs import Run
+    from karum.training.backends import Backend
+    from karum.training.estimates import Estimate
 
 log = logging.getLogger(__name__)
-_TestSet = list[tuple[str, str]]
-_FILE = re.compile(r"(?:^|; )(.+?):[0-9]+")
-_RUN, _CHECKPOINT = "run.json", "checkpoint.safetensors"
-_DEEP_PAST_FILES = {"published_texts.csv", "Sentences_Oare_FirstWord_LinNum.csv"}
-_DEEP_PAST_TERMS = {
-    "licence": "CC-BY-SA-4.0",
-    "credit": "Trained on the Deep Past Challenge's data: the Deep Past Initiative, from OARE and eBL.",
-}
-_OTHER_TERMS = {"licence": "That of the training data.", "credit": "The authors of the files under data.files."}
 
 
 def train(
-    recipe: StrPath,
+    recipe: StrPath | None,
     out: StrPath,
     *,
     data: StrPath | None = None,
     corpus: StrPath | None = None,
     tests: Sequence[StrPath] = (),
+    overrides: Overrides = (),
+    folds: int | None = None,
 ) -> dict[str, Any]:
     """Train a model into the new folder `out`, and return its card. The same call resumes a run that was stopped.
 
-    `tests` are tables of transliterations and translations, which are scored for the card and never trained on:
-    their tablets are left out, with their copies and envelopes.
+    With no recipe it is `byt5` where there is a GPU, else `default`. `tests` are tables of transliterations and
+    translations, which are scored for the card and never trained on: their tablets are left out, with their copies and
+    envelopes. An ensemble's members, or `folds` models, each get a folder in `out`, and their cards come by name.
     """
-    if not (find_spec("torch") and find_spec("safetensors")):
-        raise InputError("training needs the `train` extra: in karum's folder, run pip install '.[train]'")
-    settings, folder = load_recipe(recipe), Path(out)
-    require_vacant(folder)
-    test_sets = {Path(path).name: _read_test_set(path) for path in tests}
-    dataset = Dataset.load(Path(data)) if data else dataset_from_corpus(settings, corpus)
-    if tests:
-        dataset = without_overlap(dataset, read_test_texts(tests, DEFAULT_ENCODING))
-    settings = settings.model_copy(update={"dataset": dataset.settings})  # The card tells how the data was made.
-    log.info("%s", dataset)
-    files = sorted({file for each in dataset.train for file in _FILE.findall(each.origin)})
-    run = {
-        "karum": version("karum"),
-        "recipe": settings.model_dump(mode="json"),
-        "data": {**dataset.summary(), "files": files},
-    }
-    work = _claim_work_folder(folder, run)
+    plan, folder = _Plan(recipe, data, corpus, tests, overrides, folds), Path(out)
+    plan.require_free(folder)
+    with plan.started() as backend:
+        for name in plan.members:
+            run = plan.run(name, backend)
+            with backend.leader_first():
+                finished = _is_finished(run, folder / name)
+            if not finished:
+                run.train(folder / name)
+            elif backend.leads:
+                log.info("%s is trained already.", folder / name)
+                Workspace(folder / name).remove()
+        if "" in plan.members:
+            return read_card(folder)
+        if backend.leads:
+            with open_output(folder / ENSEMBLE) as file:
+                file.write("\n".join(f'[[models]]\nname = "{name}"\n' for name in plan.members))
+    return {name: read_card(folder / name) for name in plan.members}
 
-    from karum.training.trainer import train_transformer, write_model
 
-    model, tokenizer = train_transformer(
-        dataset, settings.sampling, settings.model, settings.training, work / _CHECKPOINT
-    )
-    facts = {
-        "parameters": sum(parameter.numel() for parameter in model.parameters()),
-        **(_DEEP_PAST_TERMS if _DEEP_PAST_FILES & set(files) else _OTHER_TERMS),
-        **run,
-    }
-    with new_folder(folder) as draft:
-        write_model(model, tokenizer, dataset, draft)
-        write_card(draft, facts)  # The scores come from the model as users will load it.
-        write_card(
-            draft,
-            facts | {"scores": _scores(Translator(draft, cache=False), _heldout_sets(dataset.heldout) | test_sets)},
+def estimate_training(
+    recipe: StrPath | None,
+    *,
+    data: StrPath | None = None,
+    corpus: StrPath | None = None,
+    tests: Sequence[StrPath] = (),
+    overrides: Overrides = (),
+    folds: int | None = None,
+) -> dict[str, "Estimate"]:
+    """The steps, memory, disk and time that `train` would take, by member. A lone model has the empty name."""
+    plan = _Plan(recipe, data, corpus, tests, overrides, folds)
+    with plan.started() as backend:
+        return {name: plan.run(name, backend).estimate() for name in plan.members}
+
+
+class _Plan:
+    """All that can be checked before torch is loaded."""
+
+    def __init__(
+        self,
+        recipe: StrPath | None,
+        data: StrPath | None,
+        corpus: StrPath | None,
+        tests: Sequence[StrPath],
+        overrides: Overrides,
+        folds: int | None,
+    ) -> None:
+        if not all(map(find_spec, ("torch", "safetensors", "accelerate"))):
+            raise InputError("training needs the `train` extra: in karum's folder, run pip install '.[train]'")
+        self.members = load_members(_default_recipe() if recipe is None else recipe, overrides)
+        if folds is not None:
+            self.members = _folds(self.members, folds)
+        if len({each.training.parallel for each in self.members.values()}) > 1:
+            raise InputError("all the members of an ensemble must have the same training.parallel")
+        self._tests = {Path(path).name: read_test_set(path) for path in tests}
+        self._test_texts = read_test_texts(tests, DEFAULT_ENCODING) if tests else None
+        self._corpus, self._given = corpus, Dataset.load(Path(data)) if data else None
+        if self._given:
+            insisted = {key.rstrip(".") for layer in override_layers(overrides) for key in layer.get("dataset", ())}
+            _check_fit(self._given, list(self.members.values()), insisted)
+
+    def require_free(self, out: Path) -> None:
+        """Anything in `out` must be from a stopped run, which is then compared with this one."""
+        if "" in self.members:
+            if not ((out / CARD).is_file() and Workspace(out).folder.exists()):
+                require_vacant(out)
+        elif not (out.is_dir() and all(self._is_own(each.name) for each in out.iterdir())):
+            require_vacant(out)
+
+    def _is_own(self, name: str) -> bool:
+        return name.removesuffix(".partial") in self.members or name.startswith(f".{ENSEMBLE}.")
+
+    @contextmanager
+    def started(self) -> Iterator["Backend"]:
+        from karum.training.backends import start_backend
+
+        backend, messages = (
+            start_backend(next(iter(self.members.values())).training.parallel),
+            logging.getLogger("karum"),
         )
-    for name in (_RUN, _CHECKPOINT):
-        (work / name).unlink(missing_ok=True)
-    if not any(work.iterdir()):
-        work.rmdir()
-    return read_card(folder)
+        level = messages.level
+        messages.setLevel(level if backend.leads else logging.ERROR)
+        try:
+            yield backend
+        finally:
+            messages.setLevel(level)
+
+    def run(self, name: str, backend: "Backend") -> "Run":
+        from karum.pipeline.runs import Run
+
+        recipe, dataset = self.members[name], self._given
+        if dataset is None:
+            with backend.leader_first():
+                dataset = dataset_from_corpus(recipe, self._corpus)
+        elif recipe.dataset.heldout_fold not in (0, dataset.settings.heldout_fold):
+            dataset = holding_out_fold(dataset, recipe.dataset.heldout_fold, recipe.dataset.folds)
+        if self._test_texts:
+            dataset = without_overlap(dataset, self._test_texts)
+        log.info("%s%s", name and f"{name}: ", dataset)
+        return Run(recipe, dataset, self._tests, backend)
 
 
-def _read_test_set(path: StrPath) -> _TestSet:
-    rows = read_table(path, ["transliteration"]).sound_rows()
-    pairs = [(row.get("transliteration"), row.get("translation")) for row in rows]
-    if not any(translation for _, translation in pairs):
-        raise InputError(f"{path} has no translation to score against")
-    return pairs
+def _default_recipe() -> str:
+    from karum.training.devices import best_device
+
+    name = "byt5" if best_device().type == "cuda" else "default"
+    log.info("Using the recipe %s.", name)
+    return name
 
 
-def _claim_work_folder(out: Path, run: dict[str, Any]) -> Path:
-    """The folder beside `out` that holds the checkpoint of this run and no other."""
-    work = Path(f"{out.resolve()}.partial")
-    description = json.dumps(run, indent=2).encode()
-    if (work / _CHECKPOINT).exists() and not ((work / _RUN).exists() and (work / _RUN).read_bytes() == description):
-        raise InputError(
-            f"{work} holds an unfinished run of another recipe or dataset. Choose another --out, or remove it."
+def _folds(members: dict[str, Recipe], count: int) -> dict[str, Recipe]:
+    if not 2 <= count <= 100:
+        raise InputError(f"there can be from 2 to 100 folds, not {count}")
+    return {
+        f"{name}-fold-{fold}".lstrip("-"): recipe.model_copy(
+            update={"dataset": recipe.dataset.model_copy(update={"folds": count, "heldout_fold": fold})}
         )
-    try:
-        work.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {work}: {error.strerror}") from None
-    with replacing(work / _RUN) as draft:
-        draft.write_bytes(description)
-    return work
+        for name, recipe in members.items()
+        for fold in range(1, count + 1)
+    }
 
 
-def _heldout_sets(heldout: Sequence[Example]) -> dict[str, _TestSet]:
-    sets = {"heldout_sentences": heldout, "heldout_tablets": list(map(joined, runs_of(heldout)))}
-    return {name: [(each.transliteration, each.translation) for each in part] for name, part in sets.items() if part}
+def _check_fit(dataset: Dataset, recipes: Sequence[Recipe], insisted: set[str]) -> None:
+    """A dataset that is given has been selected already. Only its fold can still be chosen."""
+    wanted, built = [dict(each.dataset) for each in recipes], dict(dataset.settings)
+    differing = [
+        key for key in built if key not in ("folds", "heldout_fold") if any(each[key] != built[key] for each in wanted)
+    ]
+    for key in differing:
+        if key in insisted or any(each[key] != wanted[0][key] for each in wanted):
+            raise InputError(f"dataset.{key} can't change a dataset that is built. Leave out --data, or build another.")
+    if differing:
+        log.warning(
+            "the dataset was built with other values of %s than the recipe has; its own hold", ", ".join(differing)
+        )
 
 
-def _scores(translator: Translator, test_sets: dict[str, _TestSet]) -> dict[str, dict[str, Any]]:
-    scores = {}
-    for name, pairs in test_sets.items():
-        sources, references = zip(*pairs, strict=True)
-        result = score(translator.translate(sources), references)
-        log.info("%s: %s", name, result)
-        rounded = {key: round(value, 2) if isinstance(value, float) else value for key, value in asdict(result).items()}
-        scores[name] = {"texts": len(pairs), **rounded}
-    return scores
+def _is_finished(run: "Run", out: Path) -> bool:
+    if (out / CARD).is_file() and not first_difference(read_card(out), run.description):
+        return True
+    require_vacant(out)
+    return False

@@ -1,5 +1,6 @@
 """Translate with whatever models the user names."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,7 +13,7 @@ from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
 from karum.formats.texts import read_texts
 from karum.formats.writers import output_format
 from karum.notation.rules import NO_RULES, Rules
-from karum.pipeline.models import BUNDLED, cache_folder, converted, is_foreign, locate
+from karum.pipeline.models import BUNDLED, ENSEMBLE, cache_folder, converted, is_foreign, locate
 from karum.translation.card import BUNDLED_MODEL
 from karum.translation.deadline import Deadline
 from karum.translation.drafter import DEFAULT_UTILITY, Drafter
@@ -73,6 +74,8 @@ def _listed(model: Models) -> tuple[list[Model], str | None]:
     models, utility = [], None
     for each in given:
         listed = each if isinstance(each, Model) else Model(each)
+        if os.path.isfile(inside := Path(listed.name, ENSEMBLE)):  # noqa: PTH113 - pathlib's raises for a long name.
+            listed = replace(listed, name=inside)
         if Path(listed.name).suffix.lower() == ".toml":
             from karum.pipeline.ensembles import read_ensemble
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_MASK_POOL = 1 << 22
+_MASK_POOL, _LONGEST_SLICE = 1 << 22, 1 << 21
 
 
 class Dropout(nn.Module):
@@ -18,17 +18,20 @@ class Dropout(nn.Module):
         self.register_buffer("_pool", functional.dropout(torch.ones(_MASK_POOL), rate), persistent=False)
 
     def _mask(self, like: Tensor) -> Tensor:
-        if 2 * like.numel() > _MASK_POOL:
-            return functional.dropout(torch.ones_like(like), self.rate)
-        start = int(torch.randint(_MASK_POOL - like.numel(), ()))
-        return self._pool[start : start + like.numel()].view_as(like)
+        sizes = [min(_LONGEST_SLICE, like.numel() - done) for done in range(0, like.numel(), _LONGEST_SLICE)]
+        starts = torch.randint(_MASK_POOL - _LONGEST_SLICE, (len(sizes),)).tolist()
+        slices = [self._pool[start : start + size] for start, size in zip(starts, sizes, strict=True)]
+        return (slices[0] if len(slices) == 1 else torch.cat(slices)).view(like.shape)
+
+    def _uses_pool(self, like: Tensor) -> bool:
+        return self.training and self.rate > 0 and like.is_cpu and not torch.compiler.is_compiling()
 
     def forward(self, states: Tensor) -> Tensor:
-        if states.is_cuda:
-            return functional.dropout(states, self.rate, self.training)
-        return states * self._mask(states) if self.training else states
+        if self._uses_pool(states):
+            return states * self._mask(states)
+        return functional.dropout(states, self.rate, self.training)
 
     def add(self, residual: Tensor, update: Tensor) -> Tensor:
-        if update.is_cuda or not self.training:
-            return residual + self.forward(update)
-        return torch.addcmul(residual, update, self._mask(update))
+        if self._uses_pool(update):
+            return torch.addcmul(residual, update, self._mask(update))
+        return residual + self.forward(update)

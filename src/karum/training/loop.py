@@ -1,104 +1,132 @@
-"""The training loop, with checkpoints that a second run resumes from."""
+"""The training loop, for every kind of model and any number of processes."""
 
-import json
 import logging
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
-from torch import nn
 
-from karum.errors import InputError, KarumError
-from karum.formats.files import replacing
+from karum.errors import KarumError
 from karum.progress import progress_bar
-from karum.training.batches import Batches
-from karum.training.devices import best_device, has_bfloat16, mixed_precision
-from karum.training.muon import Muon
-from karum.training.objectives import training_loss
-from karum.training.settings import TrainingSettings
+from karum.training.averaging import MovingAverage, mean_weights
+from karum.training.backends import Backend
+from karum.training.checkpoints import Checkpoints, State
+from karum.training.estimates import require_room
+from karum.training.history import History
+from karum.training.job import Job
+from karum.training.network import Weights
+from karum.training.stepping import Stepper
 
 log = logging.getLogger(__name__)
+Judge = Callable[[Weights], Mapping[str, float]]  # Gives `score`, and the share of outputs that were `empty`.
+
+
+class DivergedError(KarumError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
-class Position:
-    step: int = 0
-    epoch: int = 0
-    batch: int = 0
+class Outcome:
+    weights: Weights
+    steps: list[int]  # Those whose weights they are, or are the mean of.
+    epochs: Mapping[int, Callable[[], Weights]]
+    seconds: float
 
 
-def fit(model: nn.Module, batches: Batches, settings: TrainingSettings, checkpoint: Path) -> None:
-    """Train any module that maps (source, target) to the logits of the real target tokens."""
-    device = best_device()
-    where = torch.cuda.get_device_name(device) if device.type == "cuda" else "the CPU"
-    log.info("Training on %s, in %s.", where, "bfloat16" if has_bfloat16(device) else "float32")
-    optimizers = _optimizers(model.to(device), settings)
-    start = _restore(checkpoint, model, optimizers) if checkpoint.exists() else Position()
-    stream = batches.starting_at(start.step, start.epoch, start.batch, ahead=device.type == "cuda")
-    mean_loss = 0.0
-    model.train()
-    with progress_bar("Training", settings.steps, start.step) as advance:
-        for step, batch in zip(range(start.step + 1, settings.steps + 1), stream, strict=False):
-            torch.manual_seed(settings.seed << 32 | step)
-            with mixed_precision(device):
-                loss = training_loss(model, batch.source.to(device), batch.target.to(device), settings)
-            if not math.isfinite(value := loss.item()):
-                raise KarumError(f"the loss is not a number at step {step}. Lower training.learning_rate.")
-            torch.autograd.backward(loss)
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            for optimizer in optimizers:
-                for group in optimizer.param_groups:
-                    group["lr"] = learning_rate(step, settings)
-                optimizer.step()
-                optimizer.zero_grad()
-            mean_loss += (value - mean_loss) / min(step - start.step, 50)
-            advance(note=f"(epoch {batch.epoch + 1}, loss {mean_loss:.3f})")
-            if step % max(1, settings.steps // settings.checkpoints) == 0:
-                _save(checkpoint, model, optimizers, Position(step, batch.epoch, batch.index + 1))
-    model.cpu().eval()
+class Loop:
+    """Resumes from the checkpoint in `folder`, if there is one. Only the leading process scores and logs."""
 
+    def __init__(self, job: Job, backend: Backend, folder: Path, judge: Judge | None) -> None:
+        self._job, self._backend, self._folder, self._judge = job, backend, folder, judge
+        self._network, self._checkpoints, self._state = job.build(), Checkpoints(folder, backend), State()
+        require_room(job, self._network, backend, folder)
+        average: Weights = {}
+        if resumes := self._checkpoints.path.exists():
+            self._state, weights, average = self._checkpoints.load()
+            self._network.set_weights(weights)
+        self._stepper = Stepper(self._network, job.settings, backend)
+        log.info("Training %s, for %s steps.", self._stepper.setting, f"{job.schedule.steps:,}")
+        if resumes:
+            self._checkpoints.load_optimizers(self._state, self._stepper.optimizers)
+            log.info("Resuming from step %d.", self._state.position.step)
+        self._average = None
+        if job.settings.ema and backend.leads:
+            start = {name: each.to(backend.device) for name, each in average.items()} or self._network.weights()
+            self._average = MovingAverage(start, job.settings.ema)
 
-def learning_rate(step: int, settings: TrainingSettings) -> float:
-    """Up in a straight line, then down in one."""
-    warmup = max(1.0, settings.warmup_share * settings.steps)
-    return settings.learning_rate * min(step / warmup, (settings.steps + 1 - step) / (settings.steps + 1 - warmup))
+    def run(self) -> None:
+        schedule, state, leads = self._job.schedule, self._state, self._backend.leads
+        history = History(self._folder, state.position.step) if leads else None
+        first, began, mean_loss = state.position.step, time.monotonic() - state.seconds, 0.0
+        with progress_bar("Training", schedule.steps, first) as advance:
+            for batches, position in self._job.batches.steps(
+                schedule, state.position, self._backend.device.type == "cuda"
+            ):
+                step, rate = position.step, schedule.learning_rate(position.step)
+                epoch = state.position.epoch + 1
+                loss, norm = self._stepper.step(step, batches, rate)
+                self._require(math.isfinite(loss + norm), step)
+                state.position, state.seconds = position, time.monotonic() - began
+                if history:
+                    place = {"step": step, "stage": schedule.stage(step), "epoch": epoch}
+                    work = {"tokens": sum(each.tokens for each in batches), "seconds": round(state.seconds, 3)}
+                    values = {"loss": round(loss, 6), "gradient_norm": round(norm, 6), "learning_rate": rate}
+                    history.add(place | values | work | self._observe(step))
+                if step in schedule.checkpoints:
+                    self._save(step, history)
+                mean_loss += (loss - mean_loss) / min(step - first, 50)
+                advance(note=f"(epoch {epoch}, loss {mean_loss:.3f})")
 
+    def outcome(self) -> Outcome:
+        """For the leading process, after the run. It holds nothing on the device."""
+        schedule, snapshot = self._job.schedule, self._checkpoints.snapshot
+        steps = schedule.averaged or [self._state.best_step or schedule.steps]
+        if steps == [schedule.steps]:
+            weights: Weights = {name: each.cpu() for name, each in self._weights().items()}
+        else:
+            weights = mean_weights(map(snapshot, steps))
+        epochs = {epoch: partial(snapshot, step) for epoch, step in schedule.saved_epochs.items()}
+        return Outcome(weights, steps, epochs, self._state.seconds)
 
-def _optimizers(model: nn.Module, settings: TrainingSettings) -> list[torch.optim.Optimizer]:
-    matrices = [module.weight for module in model.modules() if isinstance(module, nn.Linear)]
-    others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
-    return [
-        Muon(matrices, settings.learning_rate, settings.weight_decay),
-        torch.optim.AdamW(others, settings.learning_rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-    ]
+    def _weights(self) -> Weights:
+        return self._average.weights if self._average else self._network.weights()
 
+    def _observe(self, step: int) -> dict[str, Any]:
+        """Average, score and set aside the weights, as the step calls for."""
+        if self._average:
+            self._average.update(self._network.weights(), step)
+        result: Mapping[str, float] = {}
+        if self._judge and step in self._job.schedule.evaluations:
+            torch.cuda.empty_cache()
+            result = self._judge(self._weights())
+            log.info("Step %s: held-out score %.2f", f"{step:,}", result["score"])
+            if self._job.settings.keep == "best" and result["empty"] < 1 and result["score"] >= self._state.best_score:
+                self._state.best_step, self._state.best_score = step, result["score"]
+        if step in self._snapshots():
+            self._checkpoints.save_snapshot(step, self._weights())
+        return dict(result)
 
-def _save(path: Path, model: nn.Module, optimizers: Sequence[torch.optim.Optimizer], position: Position) -> None:
-    tensors = dict(model.state_dict())
-    for number, optimizer in enumerate(optimizers):
-        for parameter, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"{number}/{parameter}/{name}": value for name, value in state.items()}
-    with replacing(path) as draft:
-        draft.write_bytes(save(tensors, {"position": json.dumps(asdict(position))}))
+    def _snapshots(self) -> set[int]:
+        return {self._state.best_step, *self._job.schedule.averaged, *self._job.schedule.saved_epochs.values()}
 
+    def _save(self, step: int, history: History | None) -> None:
+        weights = self._network.weights()
+        self._require(all(each.isfinite().all() for each in weights.values()), step)
+        self._checkpoints.save(
+            self._state, weights, self._average.weights if self._average else {}, self._stepper.optimizers
+        )
+        if history:
+            self._checkpoints.tidy(self._state, self._snapshots())
+            history.plot(self._job.schedule.steps)
 
-def _restore(path: Path, model: nn.Module, optimizers: Sequence[torch.optim.Optimizer]) -> Position:
-    try:
-        tensors = load_file(path)
-        with safe_open(path, "pt") as file:
-            position = Position(**json.loads(file.metadata()["position"]))
-    except SafetensorError:
-        raise InputError(f"the checkpoint {path} is damaged. Remove its folder to start again.") from None
-    states = [optimizer.state_dict() for optimizer in optimizers]
-    for key in [key for key in tensors if "/" in key]:
-        number, parameter, name = key.split("/")
-        states[int(number)]["state"].setdefault(int(parameter), {})[name] = tensors.pop(key)
-    model.load_state_dict(tensors)
-    for optimizer, state in zip(optimizers, states, strict=True):
-        optimizer.load_state_dict(state)
-    log.info("Resuming from step %d.", position.step)
-    return position
+    def _require(self, is_finite: bool, step: int) -> None:
+        if not is_finite:
+            kept = f" The last good checkpoint is kept in {self._folder}." * self._checkpoints.path.exists()
+            raise DivergedError(
+                f"the loss is not a number at step {step}.{kept} Run again with a lower training.learning_rate."
+            )

@@ -1,7 +1,9 @@
-"""Convert a Hugging Face encoder-decoder into a model folder."""
+"""Load a Hugging Face encoder-decoder, and convert it into a model folder."""
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,67 +23,106 @@ class _MarianLoader(loaders.MarianMTLoader):  # type: ignore[misc]
         model.final_logits_bias[0, model.config.pad_token_id] = -1e4  # It starts the output, and may not recur in it.
         return loaders.BartLoader.get_model_spec(self, model)
 
-    def set_config(self, config: Any, model: Any, tokenizer: Any) -> None:
-        super().set_config(config, model, tokenizer)
-        config.decoder_start_token = tokenizer.convert_ids_to_tokens(model.config.decoder_start_token_id)
-
-    set_decoder, get_vocabulary = loaders.BartLoader.set_decoder, loaders.BartLoader.get_vocabulary
+    set_decoder = loaders.BartLoader.set_decoder
 
 
-_LOADERS = {"t5": loaders.T5Loader, "mt5": loaders.MT5Loader, "marian": _MarianLoader}
+_LOADERS = {
+    "t5": loaders.T5Loader,
+    "mt5": loaders.MT5Loader,
+    "umt5": loaders.UMT5Loader,
+    "marian": _MarianLoader,
+    "bart": loaders.BartLoader,
+    "mbart": loaders.MBartLoader,
+    "m2m_100": loaders.M2M100Loader,
+    "pegasus": loaders.PegasusLoader,
+}
+# CTranslate2 reads `normalize_before` and `normalize_embedding`, which only old configs have.
+_NORMS = {"bart": (False, True), "mbart": (True, True), "pegasus": (True, False)}
 
 
-def write_converted(source: Path, folder: Path, name: str, quantization: str, prefix: str | None) -> None:
-    """`folder` must be empty. The prefix, if none is given, is the one that the model's config has for Akkadian."""
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Each library has errors of its own for a broken file."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        config = json.loads((source / "config.json").read_bytes())
-        if config.get("model_type") not in _LOADERS:
-            raise InputError(f"the model {name} is a {config.get('model_type')}; karum runs ByT5, T5, mT5 and Marian")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source)
-        kind = _write_tokenizer(tokenizer, source, folder)
-        with torch.no_grad():
-            spec = _LOADERS[config["model_type"]]()(_whole_model(source), tokenizer)
-        spec.validate()
-        spec.optimize(quantization)
+        yield
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # Each library has errors of its own for a broken file.
+    except Exception as error:
         reason = str(error).strip().partition("\n")[0]
         raise InputError(f"the model {name} is damaged or incomplete: {reason}") from None
-    spec.save(str(folder))
-    tasks = config.get("task_specific_params") or {}
-    stated = [task.get("prefix") for task in tasks.values() if "akkadian" in str(task.get("prefix")).lower()]
-    prefix = next((each for each in (prefix, config.get("prefix"), *stated) if each is not None), "")
-    facts: dict[str, object] = {
-        "tokenizer": kind,
-        "prefix": prefix,
-        "converted_from": name,
-        "quantization": quantization,
-    }
-    if kind == "bytes":
-        specials = {tokenizer.pad_token, tokenizer.eos_token, tokenizer.unk_token}
-        added = (each for each in tokenizer.get_added_vocab() if each not in specials and "<extra_id_" not in each)
-        facts["added_tokens"] = sorted(added)
-    write_card(folder, facts | {"licence": "That of the model that it was converted from."})
 
 
-def _whole_model(source: Path) -> Any:
-    """transformers fills missing weights at random, and only warns."""
-    model, found = transformers.AutoModelForSeq2SeqLM.from_pretrained(source, dtype="float32", output_loading_info=True)
-    if missing := sorted(found["missing_keys"]):
+def load_tokenizer(source: Path, name: str) -> Any:
+    if (kind := _config(source).get("model_type")) not in _LOADERS:
+        raise InputError(f"the model {name} is a {kind}; karum runs ByT5 and {', '.join(_LOADERS)}")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    if not isinstance(tokenizer, transformers.MarianTokenizer | transformers.ByT5Tokenizer) and not any(
+        (source / file).exists() for file in ("tokenizer.json", "spiece.model", "merges.txt")
+    ):
+        raise ValueError("it has no tokenizer; save that in the same folder")
+    return tokenizer
+
+
+def load_model(source: Path, **settings: float) -> Any:
+    """`settings` replace those that the config has."""
+    config = transformers.AutoConfig.from_pretrained(source)
+    config.update({key: value for key, value in settings.items() if hasattr(config, key)})
+    model, found = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+        source, config=config, dtype="float32", output_loading_info=True
+    )
+    if missing := sorted(found["missing_keys"]):  # transformers fills them at random, and only warns.
         raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
     return model
 
 
-def _write_tokenizer(tokenizer: Any, source: Path, folder: Path) -> str:
+def write_converted(source: Path, folder: Path, name: str, quantization: str, prefix: str | None) -> None:
+    """`folder` must be empty. The prefix, if none is given, is the one that the model's config has for Akkadian."""
+    with blaming(name):
+        tokenizer, model, config = load_tokenizer(source, name), load_model(source), _config(source)
+    facts = write_loaded(model, tokenizer, folder, name, quantization)
+    tasks = config.get("task_specific_params") or {}
+    stated = [task.get("prefix") for task in tasks.values() if "akkadian" in str(task.get("prefix")).lower()]
+    prefix = next((each for each in (prefix, config.get("prefix"), *stated) if each is not None), "")
+    licence = "That of the model that it was converted from."
+    write_card(folder, facts | {"prefix": prefix, "converted_from": name, "licence": licence})
+
+
+def write_loaded(model: Any, tokenizer: Any, folder: Path, name: str, quantization: str) -> dict[str, Any]:
+    """Write the weights and the tokenizer, and return what the card must say of them. The model is changed."""
+    with blaming(name), torch.no_grad():
+        config = model.config
+        if config.model_type in _NORMS:
+            config.normalize_before, config.normalize_embedding = _NORMS[config.model_type]
+        pieces = {index: piece for piece, index in tokenizer.get_vocab().items()}
+        vocabulary = [pieces.get(index, f"<unused_{index}>") for index in range(config.vocab_size)]
+        loader = _LOADERS[config.model_type]()
+        loader.get_vocabulary = lambda *_: vocabulary
+        spec = loader(model, tokenizer)
+        start = getattr(config, "decoder_start_token_id", None)
+        spec.config.decoder_start_token = tokenizer.pad_token if start is None else vocabulary[start]
+        spec.validate()
+        spec.optimize(quantization)
+    spec.save(str(folder))
+    return {"quantization": quantization, **_write_tokenizer(tokenizer, folder)}
+
+
+def added_tokens(tokenizer: Any) -> list[str]:
+    """Those that someone has given a ByT5."""
+    specials = {tokenizer.pad_token, tokenizer.eos_token, tokenizer.unk_token}
+    return sorted(each for each in tokenizer.get_added_vocab() if each not in specials and "<extra_id_" not in each)
+
+
+def _config(source: Path) -> dict[str, Any]:
+    return dict(json.loads((source / "config.json").read_bytes()))
+
+
+def _write_tokenizer(tokenizer: Any, folder: Path) -> dict[str, Any]:
     if isinstance(tokenizer, transformers.MarianTokenizer):
-        shutil.copyfile(source / "source.spm", folder / "source.spm")
-        return "marian"
+        shutil.copyfile(tokenizer.spm_files[0], folder / "source.spm")
+        return {"tokenizer": "marian"}
     if isinstance(tokenizer, transformers.ByT5Tokenizer):
-        return "bytes"
-    if not any((source / name).exists() for name in ("tokenizer.json", "spiece.model")):
-        raise ValueError("it has no tokenizer; save that in the same folder")
-    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
-    return "t5"
+        return {"tokenizer": "bytes", "added_tokens": added_tokens(tokenizer)}
+    (folder / "tokenizer.json").write_text(tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
+    return {"tokenizer": "t5"}

@@ -1,26 +1,28 @@
-"""Learn one subword vocabulary for both languages."""
+"""Learn one subword vocabulary for both languages, and split texts by it in varying ways."""
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from random import Random
+from string import digits
 
-import sentencepiece
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from karum.notation import GAP
 from karum.notation.numbers import GLYPHS
 
 PAD, UNKNOWN, START, END = range(4)
 # Any number and any name can be written, whatever the corpus happens to hold.
-_ALPHABET = "0123456789" + GLYPHS + "abcdefghijklmnopqrstuvwxyzšṣṭàáèéìíùúāēīū"
+ALPHABET = "0123456789" + GLYPHS + "abcdefghijklmnopqrstuvwxyzšṣṭàáèéìíùúāēīū"
 # Kept out of longer pieces, so that a name is the same pieces wherever it is in the sentence.
 _WORD_ENDING = re.compile(r"\.(?![^\W\d])|'s\b")
 _WHOLE_PIECES = [GAP, "'s", *',:;"()?!', *(f"▁{opening}" for opening in [GAP, *'123456789("'])]
 
 
 def learn_tokenizer(texts: Iterable[str], size: int) -> bytes:
-    texts = [*(_WORD_ENDING.sub(r" \g<0>", text) for text in texts), " ".join(_ALPHABET + _ALPHABET.upper())]
+    texts = [*(_WORD_ENDING.sub(r" \g<0>", text) for text in texts), " ".join(ALPHABET + ALPHABET.upper())]
     model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
+    SentencePieceTrainer.train(
         sentence_iterator=iter(texts),
         model_writer=model,
         model_type="bpe",
@@ -40,3 +42,33 @@ def learn_tokenizer(texts: Iterable[str], size: int) -> bytes:
         minloglevel=2,
     )
     return model.getvalue()
+
+
+class SubwordDropout:
+    """Now and then a piece is undone. SentencePiece's own sampling can't be seeded per call."""
+
+    def __init__(self, tokenizer: SentencePieceProcessor, rate: float) -> None:
+        self._tokenizer, self._rate, self._halves = tokenizer, rate, _halves(tokenizer)
+
+    def encode(self, texts: Sequence[str], random: Random) -> list[list[int]]:
+        def pieces(piece: int) -> list[int]:
+            if piece in self._halves and random.random() < self._rate:
+                return [part for half in self._halves[piece] for part in pieces(half)]
+            return [piece]
+
+        return [[part for piece in ids for part in pieces(piece)] for ids in self._tokenizer.encode(list(texts))]
+
+
+def _halves(tokenizer: SentencePieceProcessor) -> dict[int, tuple[int, int]]:
+    """The two commonest pieces that make up each longer piece. Gaps and numbers always keep their one spelling."""
+    ids = {tokenizer.id_to_piece(index): index for index in range(END + 1, len(tokenizer))}
+    halves = {}
+    for piece, index in ids.items():
+        splits = [
+            (ids[piece[:cut]], ids[piece[cut:]])
+            for cut in range(1, len(piece))
+            if piece[:cut] in ids and piece[cut:] in ids
+        ]
+        if splits and not piece.endswith((GAP, "'s", *digits)):
+            halves[index] = min(splits, key=sum)
+    return halves

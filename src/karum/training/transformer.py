@@ -1,7 +1,4 @@
-"""A small pre-norm transformer with one embedding table for source, target and output.
-
-Between attentions the tokens of a batch lie end to end, so that no arithmetic is spent on padding.
-"""
+"""A small pre-norm transformer with one embedding table for source, target and output."""
 
 import math
 from functools import lru_cache, partial
@@ -11,29 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from karum.training.dropout import Dropout
+from karum.training.layout import Layout
+from karum.training.network import NO_TOKEN, Network
 from karum.training.settings import ModelSettings
-from karum.training.tokenizer import PAD
 
 Linear = partial(nn.Linear, bias=False)
-
-
-class Layout:
-    """Where each real token of a padded batch stands."""
-
-    def __init__(self, real: Tensor) -> None:
-        self.real = real  # [batch, length]
-        self.places = real.flatten().nonzero().squeeze(1)  # [tokens]
-        self.positions = self.places % real.shape[1]
-        # Padding repeats a real token, which the attention masks hide.
-        self._tokens = real.flatten().cumsum(0) - 1
-
-    def split_heads(self, packed: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
-        """[tokens, parts × width] to `parts` tensors of [batch, heads, length, width / heads]."""
-        padded = packed.index_select(0, self._tokens).view(*self.real.shape, parts, heads, -1)
-        return tuple(part.transpose(1, 2) for part in padded.unbind(2))
-
-    def join_heads(self, padded: Tensor) -> Tensor:
-        return padded.transpose(1, 2).reshape(self.real.numel(), -1).index_select(0, self.places)
 
 
 class SelfAttention(nn.Module):
@@ -85,8 +64,14 @@ class Layer(nn.Module):
         self.cross_attention = CrossAttention(shape) if decodes else None
         self.feed_forward = FeedForward(shape)
 
+    def forward(self, states: Tensor, dropout: Dropout, layout: Layout, *encoded: Tensor | Layout) -> Tensor:
+        states = dropout.add(states, self.self_attention(states, layout))
+        if self.cross_attention:
+            states = dropout.add(states, self.cross_attention(states, layout, *encoded))
+        return dropout.add(states, self.feed_forward(states))
 
-class Transformer(nn.Module):
+
+class Transformer(Network):
     def __init__(self, shape: ModelSettings, vocabulary: int, dropout: float) -> None:
         super().__init__()
         self.shape = shape
@@ -98,9 +83,11 @@ class Transformer(nn.Module):
         self.decoder_norm = nn.LayerNorm(shape.width)
         self.dropout = Dropout(dropout)
 
+    def table(self) -> Tensor:
+        return self.embedding.weight
+
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
-        """The logits, [tokens, vocabulary], of each real target token after the first."""
-        source_layout, target_layout = Layout(source != PAD), Layout(target[:, 1:] != PAD)
+        source_layout, target_layout = Layout(source != NO_TOKEN), Layout(target[:, 1:] != NO_TOKEN)
         memory = self.encoder_norm(self._run(self.encoder, source, source_layout))
         states = self._run(self.decoder, target[:, :-1], target_layout, memory, source_layout)
         return functional.linear(self.decoder_norm(states), self.embedding.weight)
@@ -111,11 +98,7 @@ class Transformer(nn.Module):
         embedded = self.embedding(ids.take(layout.places)) * math.sqrt(width)
         states = self.dropout.forward(embedded + positions)  # [tokens, width]
         for layer in layers:
-            assert isinstance(layer, Layer)
-            states = self.dropout.add(states, layer.self_attention(states, layout))
-            if layer.cross_attention:
-                states = self.dropout.add(states, layer.cross_attention(states, layout, *encoded))
-            states = self.dropout.add(states, layer.feed_forward(states))
+            states = self._through(layer, states, self.dropout, layout, *encoded)
         return states
 
 

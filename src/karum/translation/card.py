@@ -9,11 +9,12 @@ from typing import Any
 from karum.errors import InputError
 from karum.notation import NORMALIZER_VERSION
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 BUNDLED_MODEL = Path(__file__).parent.parent / "models" / "compact"
 CARD = "card.json"
 TOKENIZER = "tokenizer.model"
 SEGMENTER = "segmenter.npy"
+FULL_WEIGHTS = "huggingface"  # A folder in a fine-tuned model, which translating does not need.
 
 
 def _checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
@@ -25,7 +26,7 @@ def _checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
 
 
 def write_card(folder: Path, facts: Mapping[str, object]) -> None:
-    names = sorted(path.name for path in folder.iterdir() if path.name != CARD)
+    names = sorted(path.name for path in folder.iterdir() if path.name != CARD and path.is_file())
     card = {"format": MODEL_FORMAT, "normalizer": NORMALIZER_VERSION, **facts, "sha256": _checksums(folder, names)}
     (folder / CARD).write_text(json.dumps(card, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 

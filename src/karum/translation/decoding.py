@@ -64,7 +64,7 @@ class Decoder:
 
     def decode(self, sources: Sequence[str]) -> Iterator[Decoded]:
         """Each batch's candidates, as it gets ready. No source is cut, and a candidate that was says so."""
-        pieces = self._member.tokenizer.encode([self._member.prefix + source for source in sources])
+        pieces = self._member.encode(sources)
         pending: deque[tuple[list[int], list[Any]]] = deque()
 
         def collect() -> Decoded:

@@ -13,6 +13,7 @@ from karum.errors import InputError
 from karum.notation import GAP
 from karum.notation.amounts import number_warnings
 from karum.notation.limits import refusal
+from karum.notation.model_input import in_context, without_context
 from karum.notation.numbers import NUMBER, fold_compounds
 from karum.notation.rules import NO_RULES, Rules
 from karum.notation.words import source_words
@@ -25,6 +26,7 @@ from karum.translation.tokenizers import OwnTokenizer
 from karum.translation.utilities import Utility
 
 DEFAULT_UTILITY = "chrf++ + 0.2*numbers + 0.1*names"
+NO_TRANSLATION = "the model gave no translation"
 _SENTENCES_AT_ONCE = 2000
 _STUTTER = re.compile(r"([^\W\d]{1,3})\1{3}")
 _FORMULA_START = "=+-@ "
@@ -44,13 +46,15 @@ class Drafter:
     def __init__(self, ensemble: Ensemble, utility: Utility, rules: Rules) -> None:
         self._ensemble, self._utility = ensemble, utility
         self.card, self.dropped, self.streams = ensemble.members[0].card, ensemble.dropped, ensemble.streams
-        own = next((each for each in ensemble.members if not each.is_converted), None)
+        short = sorted((each for each in ensemble.members if each.wants_sentences), key=lambda each: each.is_converted)
+        own = short[0] if short else None
         self._segmenter = Segmenter(np.load((own.folder if own else BUNDLED_MODEL) / SEGMENTER, allow_pickle=False))
-        can_read = own.tokenizer.can_read if own and isinstance(own.tokenizer, OwnTokenizer) else None
+        can_read = own.tokenizer.can_read if own and isinstance(own.tokenizer, OwnTokenizer) else bool
         # Each kind of model gets the sentences that it would get alone, whatever others join it.
-        pretrained = any(each.is_converted for each in ensemble.members)
-        self._cutter = Cutter(self._segmenter, None if pretrained else can_read, rules)
-        self._shorten = Cutter(self._segmenter, can_read, NO_RULES).sources if pretrained and own else None
+        passages = len(short) < len(ensemble.members)
+        self._cutter = Cutter(self._segmenter, None if passages else can_read, rules)
+        self._shorten = Cutter(self._segmenter, can_read, NO_RULES).sources if passages and own else None
+        self._gives_context = all(each.wants_context for each in ensemble.members) and not self._shorten
 
     @overload
     def translate(self, texts: str) -> str: ...  # type: ignore[overload-overlap]
@@ -83,25 +87,31 @@ class Drafter:
         yield from self._draft_all(waiting)
 
     def _draft_all(self, texts: Sequence[Sequence[Segment]]) -> Iterator[Draft]:
-        choices = self._choose([each.source for text in texts for each in text])
-        for text in texts:
-            yield Draft(tuple(_sentence(each, choices[each.source]) for each in text))
+        prompts = [self._prompts([each.source for each in text]) for text in texts]
+        choices = self._choose([each for text in prompts for each in text])
+        for text, asked in zip(texts, prompts, strict=True):
+            yield Draft(tuple(_sentence(each, choices[prompt]) for each, prompt in zip(text, asked, strict=True)))
+
+    def _prompts(self, sources: list[str]) -> list[str]:
+        if not self._gives_context or len(sources) < 2:
+            return sources
+        return list(map(in_context, ["", *sources], sources, [*sources[1:], ""]))
 
     def _choose(self, sources: Sequence[str], retries: int = 3) -> dict[str, _Choice]:
         """The best candidate for each source. If that fails the checks, a lone model tries again in halves."""
         choices = {
             source: _Choice(folded.lstrip("-"), 0.0, ())
             for source in sources
-            if _NOTHING_TO_TRANSLATE.fullmatch(folded := fold_compounds(source))
+            if _NOTHING_TO_TRANSLATE.fullmatch(folded := fold_compounds(without_context(source)))
         }
         wanted = [source for source in dict.fromkeys(sources) if source not in choices]
         for pools in self._ensemble.pools(wanted, self._shorten) if wanted else ():
-            choices |= {source: self._best(source, candidates) for source, candidates in pools.items()}
+            choices |= {source: self._best(without_context(source), candidates) for source, candidates in pools.items()}
         halves = {
             source: [" ".join(half) for half in self._segmenter.halve(words)]
             for source in wanted
             if retries and self._cutter.cuts_short and self.streams and choices[source].warnings
-            if len(words := source_words(source)) >= 4
+            if len(words := source_words(without_context(source))) >= 4
         }
         if halves:
             parts = self._choose([half for both in halves.values() for half in both], retries - 1)
@@ -117,7 +127,7 @@ class Drafter:
         best = best_candidate(sound, self._utility, source)
         warnings = [] if best else ["the model repeats itself here"]
         if not (best := best or best_candidate(pool, self._utility, source)):
-            return _Choice(GAP, -math.inf, ("the model gave no translation",))
+            return _Choice(GAP, -math.inf, (NO_TRANSLATION,))
         return _Choice(
             best.text, best.log_probability, (*number_warnings(fold_compounds(source), best.text), *warnings)
         )

@@ -53,7 +53,7 @@ class Ensemble:
     def pools(self, sources: Sequence[str], shorten: Callable[[str], Sequence[str]] | None) -> Iterator[Decoded]:
         """Each source's candidates in the order of the members, batch by batch for a lone model.
 
-        `shorten` cuts a source for karum's own models, where it was left long for pretrained ones.
+        `shorten` cuts a source for the models that want sentences, where it was left long for the others.
         """
         if self.streams:
             yield (found := self._cached(self.members[0], sources))
@@ -84,7 +84,7 @@ class Ensemble:
         def run(member: Member) -> Decoded | None:
             place = free.get()
             try:
-                if member.is_converted or not parts:
+                if not (member.wants_sentences and parts):
                     return self._run(member, place, sources, stopped)
                 found = self._run(member, place, list(dict.fromkeys(chain(*parts.values()))), stopped)
                 return found and {source: _joined([found[part] for part in parts[source]]) for source in sources}

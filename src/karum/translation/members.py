@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from karum.errors import InputError
 from karum.formats.files import StrPath
-from karum.translation.card import read_card
+from karum.notation.model_input import model_input
+from karum.translation.card import SEGMENTER, read_card
 from karum.translation.selection import is_weight
 from karum.translation.tokenizers import load_tokenizer
 
@@ -48,12 +50,19 @@ class Member:
         self.card = read_card(folder)
         self.tokenizer = load_tokenizer(folder, self.card)
         self.is_converted = "tokenizer" in self.card
+        self.wants_sentences = not self.is_converted or SEGMENTER in self.card["sha256"]
+        self.wants_context = bool(self.card.get("recipe", {}).get("sampling", {}).get("prompt_context_share"))
         self.prefix: str = (
             self.card.get("prefix", "") if model.prefix is None or not self.is_converted else model.prefix
         )
         self.samples = model.samples or 0
         self.beams = model.beams or (0 if self.samples else DEFAULT_BEAMS)
         self.size = (folder / "model.bin").stat().st_size
+
+    def encode(self, sources: Sequence[str]) -> list[list[str]]:
+        """A model that karum trained is given its sources as it was in training."""
+        inputs = map(model_input, sources) if "recipe" in self.card or not self.is_converted else sources
+        return self.tokenizer.encode([self.prefix + source for source in inputs])
 
     def key(self, precision: str) -> str:
         """Equal for members that give the same candidates, wherever their folders are and whatever their weights."""

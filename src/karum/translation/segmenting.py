@@ -29,7 +29,7 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class Cutter:
-    """`can_read` is that of a model that karum trained from scratch. Pretrained ones read anything, and at length."""
+    """`can_read` is that of a model that wants sentences. Without it, passages are left long."""
 
     segmenter: Segmenter
     can_read: Callable[[str], bool] | None

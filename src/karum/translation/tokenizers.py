@@ -11,7 +11,6 @@ from typing import Any, Protocol
 from sentencepiece import SentencePieceProcessor
 
 from karum.errors import InputError
-from karum.notation.model_input import model_input
 from karum.translation.card import TOKENIZER
 
 END = "</s>"
@@ -34,7 +33,7 @@ class OwnTokenizer:
         return self._pieces.unk_id() not in self._pieces.encode(word)
 
     def encode(self, sources: Sequence[str]) -> list[list[str]]:
-        return list(self._pieces.encode(list(map(model_input, sources)), out_type=str, num_threads=1))
+        return list(self._pieces.encode(list(sources), out_type=str, num_threads=1))
 
     def decode(self, pieces: Sequence[str]) -> str:
         return str(self._pieces.decode_pieces(pieces))

@@ -1,0 +1,69 @@
+"""What a trained model's card says of its making, its terms and its scores."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from karum.datasets.chunks import joined
+from karum.datasets.dataset import Dataset, Example, runs_of
+from karum.errors import InputError, KarumError
+from karum.evaluation.metrics import score
+from karum.formats.files import StrPath
+from karum.formats.tables import read_table
+from karum.pipeline.recipe import Recipe
+from karum.pipeline.translating import Translator
+from karum.translation.drafter import NO_TRANSLATION
+
+log = logging.getLogger(__name__)
+TestSet = list[tuple[str, str]]
+HELDOUT_SENTENCES = "heldout_sentences"
+_FILE = re.compile(r"(?:^|; )(.+?):[0-9]+")
+_DEEP_PAST_FILES = {"published_texts.csv", "Sentences_Oare_FirstWord_LinNum.csv"}
+_DEEP_PAST_TERMS = {
+    "licence": "CC-BY-SA-4.0",
+    "credit": "Trained on the Deep Past Challenge's data: the Deep Past Initiative, from OARE and eBL.",
+}
+_OTHER_TERMS = {"licence": "That of the training data.", "credit": "The authors of the files under data.files."}
+
+
+def describe_run(recipe: Recipe, dataset: Dataset) -> dict[str, Any]:
+    files = sorted({file for each in dataset.train for file in _FILE.findall(each.origin)})
+    terms = dict(_DEEP_PAST_TERMS if _DEEP_PAST_FILES & set(files) else _OTHER_TERMS)
+    settings = recipe.model_copy(update={"dataset": dataset.settings}).model_dump(mode="json")
+    if recipe.model.pretrained:
+        settings["model"] = {key: settings["model"][key] for key in ("pretrained", "prefix")}
+        terms["licence"] = f"{terms['licence'].rstrip('.')}, and that of the pretrained model."
+    return {**terms, "karum": version("karum"), "recipe": settings, "data": {**dataset.summary(), "files": files}}
+
+
+def read_test_set(path: StrPath) -> TestSet:
+    rows = read_table(path, ["transliteration"]).sound_rows()
+    pairs = [(row.get("transliteration"), row.get("translation")) for row in rows]
+    if not any(translation for _, translation in pairs):
+        raise InputError(f"{path} has no translation to score against")
+    return pairs
+
+
+def heldout_sets(heldout: Sequence[Example]) -> dict[str, TestSet]:
+    sets = {HELDOUT_SENTENCES: heldout, "heldout_tablets": list(map(joined, runs_of(heldout)))}
+    return {name: [(each.transliteration, each.translation) for each in part] for name, part in sets.items() if part}
+
+
+def score_model(folder: Path, pairs: TestSet, beams: int | None = None) -> dict[str, Any]:
+    """As users will load the model, against whole references. `empty` is the share of texts that got no output."""
+    sources, references = zip(*pairs, strict=True)
+    try:
+        drafts = list(Translator(folder, beams=beams, cache=False).drafts(sources))
+    except KarumError as error:  # CTranslate2 needs CUDA libraries of its own, and a run must not be lost for them.
+        log.warning("scoring on the CPU, since %s", error)
+        drafts = list(Translator(folder, beams=beams, cache=False, device="cpu").drafts(sources))
+    empty = sum(any(NO_TRANSLATION in each.warnings for each in draft.sentences) for draft in drafts)
+    if empty:
+        log.warning("the model gave empty output for %d of %d texts", empty, len(drafts))
+    result = asdict(score([draft.translation for draft in drafts], references))
+    rounded = {key: round(value, 2) if isinstance(value, float) else value for key, value in result.items()}
+    return {"texts": len(pairs), **rounded, "empty": round(empty / len(drafts), 4)}

@@ -29,7 +29,6 @@ def peer_trainer(model, examples, folder: Path, callback, **arguments) -> transf
     settings = transformers.Seq2SeqTrainingArguments(
         folder,
         optim="adamw_torch_fused",
-        train_sampling_strategy="group_by_length",
         bf16=torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False),
         dataloader_pin_memory=torch.cuda.is_available(),
         save_strategy="no",

@@ -48,6 +48,13 @@ def toy_model(toy_corpus):
     return toy_corpus.with_name("model")
 
 
+@pytest.fixture(scope="session")
+def toy_data(toy_corpus):
+    overrides = ["dataset.heldout_share=0.1", "dataset.weights={}"]
+    karum.build("default", toy_corpus.with_name("dataset"), corpus=toy_corpus, overrides=overrides)
+    return toy_corpus.with_name("dataset")
+
+
 def run(*arguments, stdin="", code=0, **options):
     """Run the real command in a process of its own."""
     command = [sys.executable, "-m", "karum", *map(str, arguments)]

@@ -34,6 +34,7 @@ batch_tokens = 800
 learning_rate = 1e-2
 dropout = 0.05
 subword_dropout = 0.01
+evaluations = 2
 """
 
 

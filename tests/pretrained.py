@@ -2,8 +2,10 @@
 
 import io
 import json
+import string
 
 import sentencepiece
+import tokenizers
 import torch
 import transformers
 
@@ -13,6 +15,11 @@ PAIRS = {
     "⅓ GÍN a-dí-in": "I gave ⅓ shekel.",
     "ṭup-pì šé-bi4-lam": "Send Ṭāb's tablet.",
     "2 ma-na AN.NA": "2 minas of tin.",
+}
+ONE_LAYER = {
+    f"{side}_{key}": value
+    for side in ("encoder", "decoder")
+    for key, value in (("layers", 1), ("attention_heads", 4), ("ffn_dim", 128))
 }
 
 
@@ -66,15 +73,10 @@ def tiny_marian(folder):
     vocabulary = ["</s>", "<unk>", *map(known.id_to_piece, range(3, len(known))), "<pad>"]
     (folder / "words").write_text(json.dumps({piece: index for index, piece in enumerate(vocabulary)}))
     tokenizer = transformers.MarianTokenizer(*(str(folder / name) for name in ("pieces", "pieces", "words")))
-    sizes = {
-        f"{side}_{key}": value
-        for side in ("encoder", "decoder")
-        for key, value in (("layers", 1), ("attention_heads", 4), ("ffn_dim", 128))
-    }
     last = len(vocabulary) - 1
     ids = {"pad_token_id": last, "decoder_start_token_id": last, "eos_token_id": 0, "forced_eos_token_id": None}
     config = transformers.MarianConfig(
-        vocab_size=last + 1, d_model=64, dropout=0.0, scale_embedding=True, **sizes, **ids
+        vocab_size=last + 1, d_model=64, dropout=0.0, scale_embedding=True, **ONE_LAYER, **ids
     )
     return trained(transformers.MarianMTModel(config), tokenizer, folder)
 
@@ -87,3 +89,20 @@ def generated(folder, sources):
     )
     ids = model.generate(**tokenizer(sources, padding=True, return_tensors="pt"), max_new_tokens=60, num_beams=1)
     return tokenizer.batch_decode(ids, skip_special_tokens=True)
+
+
+def random_bart(folder, family, **keys):
+    """BART or one of its kin, with a BPE vocabulary of ASCII letters alone."""
+    torch.manual_seed(0)
+    pieces = tokenizers.SentencePieceBPETokenizer()
+    specials = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    pieces.train_from_iterator([string.ascii_letters], special_tokens=[*specials.values()], show_progress=False)
+    pieces.post_processor = tokenizers.processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 2)])
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, **specials)
+    ids = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
+    config = getattr(transformers, f"{family}Config")(
+        vocab_size=len(tokenizer), d_model=32, init_std=0.2, **ONE_LAYER, **ids, **keys
+    )
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

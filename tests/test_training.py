@@ -1,34 +1,25 @@
+import math
 import re
-import subprocess
-import sys
-import time
-from itertools import chain
+import shutil
 from pathlib import Path
-from random import Random
+from xml.etree import ElementTree
 
 import ctranslate2
 import pytest
 import torch
-from conftest import run, write_csv
+from conftest import run
 from invented import TINY_RECIPE, invented_tablets
-from sentencepiece import SentencePieceProcessor
+from runs import copied, fitted, in_training, read_log, recipe_file, same, tiny_job
+from safetensors.torch import load_file
 
 import karum
-from karum.datasets.dataset import Name
-from karum.datasets.sampling import Sampler
-from karum.datasets.swapping import Swapper
+from karum.datasets.dataset import Dataset
 from karum.pipeline.recipe import load_recipe
-from karum.training.batches import Batches
 from karum.training.conversion import write_ctranslate2
-from karum.training.muon import orthogonalize
-from karum.training.objectives import training_loss
-from karum.training.tokenizer import END, PAD, START, learn_tokenizer
+from karum.training.network import NO_TOKEN
+from karum.training.tokenizer import END, START
 from karum.training.transformer import Transformer
-
-
-def recipe_file(text):
-    Path("recipe.toml").write_text(text)
-    return "recipe.toml"
+from karum.translation.members import Member
 
 
 def test_a_tiny_model_learns_to_translate_unseen_tablets(toy_model):
@@ -42,22 +33,8 @@ def test_a_tiny_model_learns_to_translate_unseen_tablets(toy_model):
 
 def test_a_model_folder_holds_no_pickle(toy_model):
     names = {"card.json", "config.json", "shared_vocabulary.json", "model.bin", "tokenizer.model", "segmenter.npy"}
-    assert {path.name for path in toy_model.iterdir()} == names
+    assert {path.name for path in toy_model.iterdir()} == names | {"log.jsonl", "curves.svg"}
     assert not any(path.read_bytes().startswith((b"\x80", b"PK")) for path in toy_model.iterdir())
-
-
-def test_a_killed_run_resumes_to_the_same_weights(toy_corpus, toy_model):
-    arguments = ["train", recipe_file(TINY_RECIPE), "--out", "model", "--corpus", str(toy_corpus)]
-    with subprocess.Popen([sys.executable, "-m", "karum", *arguments]) as process:
-        while process.poll() is None and not Path("model.partial/checkpoint.safetensors").exists():
-            time.sleep(0.02)
-        process.kill()
-    assert not Path("model").exists()
-    assert "another recipe" in run("train", "smoke", *arguments[2:], code=2).stderr
-    assert "Resuming" in run(*arguments).stderr
-    assert Path("model/model.bin").read_bytes() == (toy_model / "model.bin").read_bytes()
-    assert not Path("model.partial").exists()
-    assert "already exists" in run(*arguments, code=2).stderr
 
 
 def test_conversion_keeps_the_models_probabilities(tmp_path):
@@ -66,84 +43,109 @@ def test_conversion_keeps_the_models_probabilities(tmp_path):
     model = Transformer(load_recipe("smoke").model, len(pieces), dropout=0.1).eval()
     write_ctranslate2(model, pieces, tmp_path, "float32")
     results = ctranslate2.Translator(str(tmp_path)).score_batch([list("abc"), list("d")], [list("e"), list("fgh")])
-    source = torch.tensor([[4, 5, 6, END], [7, END, PAD, PAD]])
-    target = torch.tensor([[START, 8, END, PAD, PAD], [START, 9, 10, 11, END]])
+    source = torch.tensor([[4, 5, 6, END], [7, END, NO_TOKEN, NO_TOKEN]])
+    target = torch.tensor([[START, 8, END, NO_TOKEN, NO_TOKEN], [START, 9, 10, 11, END]])
     expected = model(source, target).log_softmax(1)[range(6), [8, END, 9, 10, 11, END]]
     assert [*results[0].log_probs, *results[1].log_probs] == pytest.approx(expected.tolist(), abs=1e-3)
 
 
-def test_muon_makes_updates_nearly_orthogonal():
-    torch.manual_seed(0)
-    values = torch.linalg.svdvals(orthogonalize(torch.randn(3, 32, 96) * 1e-3))
-    assert values.min() > 0.6 and values.max() < 1.25
+def test_the_log_has_a_line_for_each_step_and_the_plot_shows_its_curves(toy_model):
+    records = read_log(toy_model)
+    assert [each["step"] for each in records] == list(range(1, 401))
+    assert [each["step"] for each in records if "score" in each] == [200, 400]
+    assert records[-1]["loss"] < records[0]["loss"] / 3
+    lines = ElementTree.parse(toy_model / "curves.svg").findall(".//{*}polyline")
+    assert [len(each.get("points").split()) for each in lines] == [200, 2, 200, 200]
 
 
-def test_a_diverging_run_stops_and_leaves_no_model(toy_corpus):
-    with pytest.raises(karum.KarumError, match="not a number"):
-        karum.train(recipe_file(TINY_RECIPE.replace("1e-2", "1e30")), "model", corpus=toy_corpus)
-    assert not Path("model").exists()
+def test_a_dry_run_gives_the_steps_that_the_run_takes_and_writes_nothing(toy_data):
+    settings = ["--set", "training.epochs=2", "--set", "training.batch_size=16", "--set", "training.accumulation=2"]
+    arguments = ["train", recipe_file(TINY_RECIPE), "--data", toy_data, "--out", "model", *settings]
+    plan = run(*arguments, "--dry-run").stdout
+    assert [path.name for path in Path().iterdir()] == ["recipe.toml"]
+    assert re.search(r"Memory: about \d", plan) and re.search(r"Time: +about \d", plan)
+    run(*arguments)
+    steps = math.ceil(len(Dataset.load(toy_data).train) / 16)
+    assert len(read_log("model")) == steps and f"Steps:  {steps}," in plan
 
 
-def test_swaps_change_both_sides_alike():
-    pair = "um-ma ku-li-a-ma 12 ½ GÍN il5-qé ⅓ ma-na 5 GÍN", "Kuliya's word: he took 12 ½ shekels and 25 shekels."
-    swapper = Swapper([pair], [Name("e-lá-ma", "Elamma")])
-    swapped = [swapper.swap(*pair, 1, 1, Random(seed)) for seed in range(20)]
-    for source, target in swapped:
-        spelling, number = re.fullmatch(r"um-ma (\S+)-ma (\d+) ½ GÍN il5-qé ⅓ ma-na 5 GÍN", source).groups()
-        name = {"ku-li-a": "Kuliya", "e-lá-ma": "Elamma"}[spelling]
-        assert target == f"{name}'s word: he took {number} ½ shekels and 25 shekels."
-    assert any("Elamma" in target for _, target in swapped) and len(set(swapped)) > 10
+def test_the_best_weights_are_kept_and_empty_output_cannot_win(toy_data):
+    job = tiny_job(toy_data, steps=4, evaluations=4, keep="best")
+    results, seen = iter([(10, 0), (30, 0), (99, 1), (20, 0)]), []
+
+    def judge(weights):
+        seen.append(copied(weights))
+        return dict(zip(["score", "empty"], next(results), strict=True))
+
+    outcome = fitted(job, judge)
+    assert outcome.steps == [2] and same(outcome.weights, seen[1]) and not same(seen[1], seen[3])
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[training]\nstep = 5", r"did you mean training\.steps"),
-        ("[training]\nsteps = 0", r"training\.steps"),
-        ("[model]\nwidth = 50", "multiple"),
-        ("training = 5", "training"),
-        ("[training", "not valid TOML"),
-    ],
-)
-def test_bad_recipes_name_the_fault(text, message):
-    with pytest.raises(karum.InputError, match=message):
-        load_recipe(recipe_file(text))
+def test_checkpoint_averaging_takes_the_mean_of_the_last_ones(toy_data):
+    seen = []
+    job = tiny_job(toy_data, steps=8, checkpoints=4, evaluations=4, keep="average", average_last=3)
+    outcome = fitted(job, lambda weights: seen.append(copied(weights)) or {"score": 0, "empty": 0})
+    assert outcome.steps == [4, 6, 8]
+    assert same(outcome.weights, {name: sum(each[name] for each in seen[1:]) / 3 for name in seen[0]}, 1e-6)
 
 
-def test_r_drop_adds_nothing_without_dropout_and_something_with_it():
-    recipe = load_recipe("smoke")
-    batch = torch.tensor([[4, 5, END], [6, END, PAD]]), torch.tensor([[START, 7, 8, END], [START, 9, END, PAD]])
+def test_the_moving_average_is_what_is_exported(toy_data, byt5):
+    keys = {"steps": 5, "evaluations": 5, "keep": "last", "batch_tokens": 300, "accumulation": 1, "learning_rate": 0.01}
+    job, seen = tiny_job(toy_data, byt5, **keys), []
+    expected = copied(job.build().weights())
+    fitted(job, lambda weights: seen.append(copied(weights)) or {"score": 0, "empty": 0})
+    for step, weights in enumerate(seen, 1):
+        decay = min(0.3, (1 + step) / (10 + step))
+        expected = {name: decay * each + (1 - decay) * weights[name] for name, each in expected.items()}
+    overrides = {"model.pretrained": byt5, **in_training(**keys | {"ema": 0.3, "evaluations": 0})}
+    karum.train(recipe_file(TINY_RECIPE), "model", data=toy_data, overrides=overrides)
+    saved = {f"model.{name}": each for name, each in load_file("model/huggingface/model.safetensors").items()}
+    assert "model.lm_head.weight" in saved and same(expected, saved, 1e-6) and not same(seen[-1], saved, 1e-4)
+    karum.convert("model/huggingface", "again")
+    assert Path("again/model.bin").read_bytes() == Path("model/model.bin").read_bytes()
 
-    def loss(dropout, r_drop):
-        torch.manual_seed(0)
-        model = Transformer(recipe.model, 10, dropout)
-        return training_loss(model, *batch, recipe.training.model_copy(update={"r_drop": r_drop})).item()
 
-    assert loss(0, 5) == pytest.approx(loss(0, 0))
-    assert loss(0.3, 5) > loss(0.3, 1) + 0.01
+def test_chosen_epochs_are_saved_as_models(toy_data):
+    overrides = in_training(epochs=3, save_epochs=[1, -1], evaluations=0)
+    karum.train(recipe_file(TINY_RECIPE), "model", data=toy_data, overrides=overrides)
+    first, last, final = (Path("model", name, "model.bin").read_bytes() for name in ("epoch-1", "epoch-3", ""))
+    assert first != last == final and karum.translate("KIŠIB ku-li-a", "model/epoch-1")
 
 
-@pytest.mark.parametrize("ahead", [False, True])
-@pytest.mark.filterwarnings("ignore:This DataLoader")
-def test_stages_follow_each_other_and_resume_at_any_step(ahead):
-    for name, source, english in (
-        ("noisy", "a-na a-na a-na a-dí-in", "I gave it to, to, to."),
-        ("clean", "a-dí-in", "I gave."),
-    ):
-        karum.import_files(write_csv(f"{name}.csv", ["transliteration", "translation"], [source, english]))
-    text = (
-        '[dataset]\norigins = ["clean.csv"]\nmin_confidence = 0\nstages = [{ origins = ["noisy.csv"], share = 0.4 }]\n'
-    )
-    recipe = load_recipe(recipe_file(text + "[training]\nsteps = 5\nsubword_dropout = 0"))
-    sampler = Sampler(karum.build("recipe.toml", "dataset"), recipe.sampling.model_copy(update={"run_weights": (1,)}))
-    tokenizer = SentencePieceProcessor(model_proto=learn_tokenizer(chain(*sampler.pairs), 100))
-    batches = Batches(sampler, tokenizer, recipe.training)
+def test_folds_hold_out_each_pair_once_and_make_an_ensemble(toy_data):
+    options = {"data": toy_data, "folds": 3, "overrides": in_training(steps=5, evaluations=0)}
+    cards = karum.train(recipe_file(TINY_RECIPE), "folds", **options)
+    dataset = Dataset.load(toy_data)
+    pairs = len(dataset.train) + len(dataset.heldout)
+    assert list(cards) == ["fold-1", "fold-2", "fold-3"]
+    assert sum(each["data"]["heldout_pairs"] for each in cards.values()) == pairs
+    assert {each["data"]["heldout_pairs"] + each["data"]["pairs"] for each in cards.values()} == {pairs}
+    assert run("translate", "--text", "KIŠIB ku-li-a", "--model", "folds").stderr.count("decoded") == 3
 
-    def drawn(*position):
-        return [
-            (each.epoch, tokenizer.decode(each.source[0].tolist())) for each in batches.starting_at(*position, ahead)
-        ]
+    # As if it had been stopped before the last.
+    Path("folds/ensemble.toml").unlink()
+    shutil.rmtree("folds/fold-3")
+    first = Path("folds/fold-1/model.bin").stat().st_mtime_ns
+    with pytest.raises(karum.InputError, match="already exists"):
+        karum.train("recipe.toml", "folds", **options | {"overrides": in_training(steps=6)})
+    assert karum.train("recipe.toml", "folds", **options)["fold-3"]["sha256"] == cards["fold-3"]["sha256"]
+    assert Path("folds/fold-1/model.bin").stat().st_mtime_ns == first
 
-    whole = drawn(0, 0, 0)
-    assert [source for _, source in whole] == ["a-na a-na a-na a-dí-in"] * 2 + ["a-dí-in"] * 3
-    assert all(drawn(step, whole[step - 1][0], 1) == whole[step:] for step in range(1, 5))
+
+def test_a_model_that_learned_context_in_the_prompt_is_given_it(toy_data, monkeypatch):
+    overrides = {"sampling.prompt_context_share": 1, "training.steps": 700, "training.evaluations": 0}
+    karum.train(recipe_file(TINY_RECIPE), "model", data=toy_data, overrides=overrides)
+    asked, encode = [], Member.encode
+    monkeypatch.setattr(Member, "encode", lambda self, sources: asked.extend(sources) or encode(self, sources))
+    seal, loan = "KIŠIB ku-li-a DUMU e-lá-ma", "5 ma-na AN.NA bu-za-zu il5-qé"
+    draft = karum.Translator("model").draft(f"{seal} {loan}")
+    assert asked[:2] == [f"[ {seal} ] {loan}", f"{seal} [ {loan} ]"]
+    assert draft.sentences[0].translation.startswith("Seal of") and "5 minas" in draft.sentences[1].translation
+    assert not draft.sentences[0].warnings
+
+
+def test_a_built_dataset_is_not_silently_taken_for_another(toy_data):
+    with pytest.raises(karum.InputError, match=r"dataset\.min_fit can't change"):
+        karum.train("smoke", "model", data=toy_data, overrides=["dataset.min_fit=2"])
+    with pytest.raises(karum.InputError, match="Leave out --data"):
+        karum.train("sixth-ensemble", "model", data=toy_data)

@@ -103,6 +103,6 @@ def _write(path: Path, tensors: Weights, facts: dict[str, Any]) -> None:
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
-            return {key: file.get_tensor(key) for key in file.keys()}, json.loads(file.metadata()["facts"])  # noqa: SIM118
+            return {key: file.get_tensor(key).clone() for key in file.keys()}, json.loads(file.metadata()["facts"])  # noqa: SIM118
     except (SafetensorError, FileNotFoundError):
         raise InputError(f"the checkpoint {path} is damaged or missing. Remove its folder to start again.") from None

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
@@ -34,7 +35,8 @@ class Unpacked(Network):
 
     def economise(self, recompute: bool, compile: bool) -> None:
         if recompute:
-            self.model.gradient_checkpointing_enable({"use_reentrant": False})
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):  # Version 6 renames it.
+                self.model.gradient_checkpointing_enable({"use_reentrant": False})
         if compile:
             self.model.compile(dynamic=True)
 
@@ -84,8 +86,8 @@ class Pretrained:
         rates = {
             "dropout_rate": self._dropout,
             "dropout": self._dropout,
-            "encoder_layerdrop": 0,
-            "decoder_layerdrop": 0,
+            "encoder_layerdrop": 0.0,
+            "decoder_layerdrop": 0.0,
         }
         with blaming(self._name):
             model = load_model(self._folder, **rates)

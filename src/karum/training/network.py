@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,7 @@ from torch.utils.checkpoint import checkpoint
 NO_TOKEN = -1  # What pads a batch, whatever the vocabulary.
 Encoded = tuple[list[int], list[int]]
 Weights = Mapping[str, Tensor]
+Result = TypeVar("Result")
 
 
 class Network(nn.Module):
@@ -35,11 +36,11 @@ class Network(nn.Module):
         """Drop each layer's activations and work them out again; and fuse each layer's arithmetic."""
         self.recomputes, self.compiles = recompute, compile
 
-    def _through(self, layer: Callable[..., Tensor], *inputs: object) -> Tensor:
+    def _through(self, layer: Callable[..., Result], *inputs: object) -> Result:
         if self.compiles:
             layer = torch.compile(layer, dynamic=True)  # Layers of one kind share the compiled code.
-        states: Tensor = checkpoint(layer, *inputs, use_reentrant=False) if self.recomputes else layer(*inputs)
-        return states
+        result: Result = checkpoint(layer, *inputs, use_reentrant=False) if self.recomputes else layer(*inputs)
+        return result
 
 
 class Architecture(Protocol):

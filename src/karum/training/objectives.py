@@ -1,8 +1,10 @@
 """What training minimises, and the attack that makes it harder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call
 from torch.nn import functional
 
 from karum.training.devices import mixed_precision
@@ -14,39 +16,42 @@ class Objective(nn.Module):
     def __init__(self, network: Network, settings: TrainingSettings, bfloat16: bool) -> None:
         super().__init__()
         self.network, self._settings, self._bfloat16 = network, settings, bfloat16
-        self._table = next(name for name, each in network.named_parameters() if each is network.table())
 
-    def forward(self, source: Tensor, target: Tensor, shift: Tensor | None = None) -> Tensor:
-        """Summed over the target's tokens, with `shift` added to the embeddings.
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        """Summed over the target's tokens.
 
         R-Drop (Liang et al. 2021) takes the mean of two passes under dropout, and adds their divergence.
         """
         if not self._settings.r_drop:
-            return self._cross_entropy(self._logits(source, target, shift), target)
-        logits = self._logits(source.repeat(2, 1), target := target.repeat(2, 1), shift)
+            return self._cross_entropy(self._logits(source, target), target)
+        logits = self._logits(source.repeat(2, 1), target := target.repeat(2, 1))
         return self._cross_entropy(logits, target) / 2 + self._settings.r_drop * symmetric_divergence(*logits.chunk(2))
 
     def attack(self, source: Tensor, target: Tensor) -> Tensor:
-        """PGD (Madry et al. 2018): a shift of the embeddings, within a ball, that raises the loss.
-
-        The weights themselves are never changed, so there is nothing to restore, whatever stops the run.
-        """
+        """PGD (Madry et al. 2018): a shift of the embeddings, within a ball, that raises the loss."""
         settings, shift = self._settings, torch.zeros_like(self.network.table())
         for _ in range(settings.pgd_steps):
-            loss = self._cross_entropy(self._logits(source, target, shift.requires_grad_()), target)
-            (gradient,) = torch.autograd.grad(loss, shift)
-            shift = shift.detach() + settings.pgd_step_size * gradient / gradient.norm().clamp(min=1e-20)
+            with self.shifted(shift):
+                loss = self._cross_entropy(self._logits(source, target), target)
+                (gradient,) = torch.autograd.grad(loss, self.network.table())
+            shift += settings.pgd_step_size * gradient / gradient.norm().clamp(min=1e-20)
             shift *= (settings.pgd_radius / shift.norm()).clamp(max=1)
         return shift
 
-    def _logits(self, source: Tensor, target: Tensor, shift: Tensor | None) -> Tensor:
+    @contextmanager
+    def shifted(self, shift: Tensor) -> Iterator[None]:
+        table = self.network.table().detach()
+        original = table.clone()
+        table += shift
+        try:
+            yield
+        finally:
+            table.copy_(original)
+
+    def _logits(self, source: Tensor, target: Tensor) -> Tensor:
         with mixed_precision(source.device, self._bfloat16):
-            if shift is None:
-                logits = self.network(source, target)
-            else:
-                logits = functional_call(self.network, {self._table: self.network.table() + shift}, (source, target))
-        result: Tensor = logits.float()
-        return result
+            logits: Tensor = self.network(source, target)
+        return logits.float()
 
     def _cross_entropy(self, logits: Tensor, target: Tensor) -> Tensor:
         expected = target[:, 1:][target[:, 1:] != NO_TOKEN]

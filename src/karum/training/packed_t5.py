@@ -39,10 +39,11 @@ class PackedT5(Network):
         if torch.is_autocast_enabled(ids.device.type):  # Once, and not in every layer.
             bias = bias.to(torch.get_autocast_dtype(ids.device.type))
         for block in stack.block:
-            states = self._through(self._block, block.layer, states, layout, bias, *encoded)
+            states = self.dropout.add(*self._through(self._block, block.layer, states, layout, bias, *encoded))
         return self.dropout.forward(_norm(stack.final_layer_norm, states))
 
-    def _block(self, parts: Any, states: Tensor, layout: Layout, bias: Tensor, *encoded: Any) -> Tensor:
+    def _block(self, parts: Any, states: Tensor, layout: Layout, bias: Tensor, *encoded: Any) -> tuple[Tensor, Tensor]:
+        """The last sum is left to the caller, so that checkpointing need not redo the product before it."""
         normed = _norm(parts[0].layer_norm, states)
         states = self.dropout.add(states, self._attend(parts[0].SelfAttention, normed, layout, normed, layout, bias))
         if encoded:
@@ -53,7 +54,7 @@ class PackedT5(Network):
             hidden = self._activate(dense, dense.wi_0(normed)) * dense.wi_1(normed)
         else:
             hidden = self._activate(dense, dense.wi(normed))
-        return self.dropout.add(states, dense.wo(self.dropout.forward(hidden)))
+        return states, dense.wo(self.dropout.forward(hidden))
 
     def _activate(self, dense: Any, states: Tensor) -> Tensor:
         is_gelu = self.model.config.dense_act_fn == "gelu_new"  # transformers spells it out in eight operations.

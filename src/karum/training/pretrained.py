@@ -105,7 +105,8 @@ def write_loaded(model: Any, tokenizer: Any, folder: Path, name: str, quantizati
         spec.validate()
         spec.optimize(quantization)
     spec.save(str(folder))
-    return {"quantization": quantization, **_write_tokenizer(tokenizer, folder)}
+    positions = {"positions": config.max_position_embeddings} if hasattr(config, "max_position_embeddings") else {}
+    return {"quantization": quantization, **positions, **_write_tokenizer(tokenizer, folder)}
 
 
 def added_tokens(tokenizer: Any) -> list[str]:

@@ -55,13 +55,15 @@ class Stepper:
             has_rows = part < len(batches[index].source)
             rows = slice(part, None, parts) if has_rows else slice(1)
             source, target = (ids[rows].to(backend.device) for ids in (batches[index].source, batches[index].target))
-            shifts = [None, self._objective.attack(source, target)] if self._settings.pgd_steps else [None]
-            for shift in shifts:
-                last = index + self._teams >= len(batches) and shift is shifts[-1]
-                total += backend.backward(partial(_scaled, scale * has_rows, source, target, shift), last)
+            loss = partial(_scaled, scale * has_rows, source, target)
+            last, attacks = index + self._teams >= len(batches), self._settings.pgd_steps > 0
+            total += backend.backward(loss, last and not attacks)
+            if attacks:
+                with self._objective.shifted(self._objective.attack(source, target)):
+                    total += backend.backward(loss, last)
         return total
 
 
-def _scaled(scale: float, source: Tensor, target: Tensor, shift: Tensor | None, objective: nn.Module) -> Tensor:
-    loss: Tensor = objective(source, target, shift)
+def _scaled(scale: float, source: Tensor, target: Tensor, objective: nn.Module) -> Tensor:
+    loss: Tensor = objective(source, target)
     return scale * loss

@@ -65,6 +65,12 @@ class Decoder:
     def decode(self, sources: Sequence[str]) -> Iterator[Decoded]:
         """Each batch's candidates, as it gets ready. No source is cut, and a candidate that was says so."""
         pieces = self._member.encode(sources)
+        if unread := {
+            source for source, each in zip(sources, pieces, strict=True) if len(each) > self._member.positions
+        }:
+            yield {source: [Candidate("", _NO_CHANCE, True, 1.0)] for source in unread}
+            yield from self.decode([source for source in sources if source not in unread])
+            return
         pending: deque[tuple[list[int], list[Any]]] = deque()
 
         def collect() -> Decoded:
@@ -137,4 +143,4 @@ class Decoder:
             yield Candidate(text, score, finished, len(odds) * share / sum(odds))
 
     def _longest_output(self, source_length: int) -> int:
-        return self._member.max_tokens or 3 * source_length + 24
+        return min(self._member.max_tokens or 3 * source_length + 24, self._member.positions)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +56,7 @@ class Member:
         self.prefix: str = (
             self.card.get("prefix", "") if model.prefix is None or not self.is_converted else model.prefix
         )
+        self.positions: int = self.card.get("positions", sys.maxsize)
         self.samples = model.samples or 0
         self.beams = model.beams or (0 if self.samples else DEFAULT_BEAMS)
         self.size = (folder / "model.bin").stat().st_size

@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -53,6 +54,12 @@ def toy_data(toy_corpus):
     overrides = ["dataset.heldout_share=0.1", "dataset.weights={}"]
     karum.build("default", toy_corpus.with_name("dataset"), corpus=toy_corpus, overrides=overrides)
     return toy_corpus.with_name("dataset")
+
+
+@pytest.fixture(scope="session")
+def latex():
+    if not shutil.which("pdflatex"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("install pdflatex to typeset test editions")
 
 
 def run(*arguments, stdin="", code=0, **options):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from conftest import exported, read_csv, run
+from drawing import mined, words_right
 
 import karum
 
@@ -73,3 +74,15 @@ def test_from_the_kaggle_folder_to_a_model(data):
     run("train", "smoke", "--data", "dataset", "--out", "model")
     assert json.loads(Path("model/card.json").read_text(encoding="utf-8"))["licence"] == "CC-BY-SA-4.0"
     assert score_on(data / "eval/dev_sentences.csv", "--model", "model") > 12
+
+
+@pytest.mark.parametrize("name", ["text-columns", "text-blocks", "text-running", "text-german", "legacy-font"])
+def test_the_typeset_editions_are_mined(data, name):
+    key = [tuple(row.values()) for row in read_csv(data / f"editions/{name}.key.csv")]
+    assert min(words_right(mined(data / f"editions/{name}.pdf"), key)) >= 0.99
+
+
+def test_scans_broken_fonts_and_glosses_yield_nothing(data):
+    files = [data / f"editions/{name}.pdf" for name in ("broken-font", "scan-columns", "scan-blocks")]
+    assert [{each.kind for each in karum.triage(file)} for file in files] == [{"broken text"}, {"image"}, {"image"}]
+    assert karum.mine(*files, data / "print/saa13-glosses-only.pdf").tablets == 0

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from karum.notation import normalize as normalize
     from karum.pipeline.auditing import audit as audit
     from karum.pipeline.building import build as build
+    from karum.pipeline.mining import mine as mine
+    from karum.pipeline.mining import triage as triage
     from karum.pipeline.models import convert as convert
     from karum.pipeline.training import estimate_training as estimate_training
     from karum.pipeline.training import train as train
@@ -47,6 +49,7 @@ _MODULES = {
     "import_files": "corpus.importing",
     "learn_statistics": "alignment.aligner",
     "load_rules": "formats.rule_files",
+    "mine": "pipeline.mining",
     "normalize": "notation",
     "normalize_file": "formats.lines",
     "score": "evaluation.metrics",
@@ -57,6 +60,7 @@ _MODULES = {
     "train": "pipeline.training",
     "translate": "pipeline.translating",
     "translate_file": "pipeline.translating",
+    "triage": "pipeline.mining",
 }
 __all__ = list(_MODULES)
 

@@ -1,7 +1,7 @@
 """What there is to align in a reading, and the pairs that come of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from karum.alignment.anchors import locate_anchors
@@ -18,7 +18,7 @@ class Method(StrEnum):
     GIVEN = "given"  # The editor paired a sentence or a line with its translation.
     LINES = "lines"  # The editor broke the translation into lines.
     SEARCH = "search"  # karum finds the breaks on both sides.
-    ANCHORS = "anchors"  # The Sentences file hints at each sentence's first word.
+    ANCHORS = "anchors"  # The Sentences file, or a printed line range, hints at each sentence's first word.
     SEGMENTER = "segmenter"  # There is no translation.
 
 
@@ -59,11 +59,10 @@ def tasks_of(reading: Reading) -> list[Task]:
         anchors = locate_anchors(words, sentences) if method == Method.ANCHORS else ()
         return Task(method, transliteration, sentences, words, targets, anchors, place, old_assyrian, punctuated)
 
-    if not edition.transliteration:
+    if edition.is_anchored:
+        pieces = [each for each in edition.passages if each.translation]
         return [
-            task(
-                Method.ANCHORS, reading.source.transliteration, [each for each in edition.passages if each.translation]
-            )
+            task(Method.ANCHORS, reading.source.transliteration, list(_sentences(pieces)) if edition.boxes else pieces)
         ]
     tasks = []
     for passage in edition.passages:
@@ -79,6 +78,15 @@ def tasks_of(reading: Reading) -> list[Task]:
         sentences = [Passage(passage.line, translation=line, language=passage.language) for line in lines]
         tasks.append(task(method, source, sentences, passage.place))
     return tasks
+
+
+def _sentences(pieces: Sequence[Passage]) -> Iterator[Passage]:
+    """A printed line range may cover many sentences, of which only the first has the anchor."""
+    for piece in pieces:
+        is_long = len(piece.translation.split()) > 2 * _LONGEST_LINE
+        first, *others = split_translation(piece.translation) if is_long else [piece.translation]
+        yield replace(piece, translation=first)
+        yield from (Passage(piece.line, translation=text, language=piece.language) for text in others)
 
 
 def pairs_of(reading: Reading, task: Task, links: Sequence[Link]) -> Iterator[Pair]:

@@ -86,6 +86,28 @@ def import_(paths: list[str], corpus: str | None, period: str | None, rules: str
     print(karum.import_files(*paths, corpus=corpus, encoding=encoding, period=period, rules=karum.load_rules(rules)))
 
 
+def mine(
+    paths: list[str],
+    dry_run: bool,
+    corpus: str | None,
+    report: str | None,
+    period: str | None,
+    rules: str | None,
+    **options: Any,
+) -> None:
+    """Add the tablets in PDFs or in Kaggle's publications.csv to the corpus."""
+    from karum.pipeline.mining import require_all_read
+
+    if dry_run:
+        for verdict in karum.triage(*paths, **options):
+            print(verdict)
+        return
+    result = karum.mine(*paths, corpus=corpus, report=report, period=period, rules=karum.load_rules(rules), **options)
+    if result.pages:
+        print(f"{result} The report is {result.path}.")
+    require_all_read(result.failures)
+
+
 def align(corpus: str | None, key: str | None, learn: str | None, statistics: str | None, encoding: str) -> None:
     """Cut the corpus's tablets into sentence pairs."""
     if learn is not None and (key, statistics) != (None, None):

@@ -123,6 +123,16 @@ def make_parser() -> ArgumentParser:
     flag("paths", nargs="+", metavar="PATH", help="a file, or a folder such as Kaggle's")
     flag("--period", metavar="NAME", help="the texts' period; by default what the file says, else Old Assyrian")
 
+    flag = command(commands.mine, "--corpus", "--rules", "--encoding")
+    flag("paths", nargs="+", metavar="PATH", help="a PDF, publications.csv, or a folder that holds some")
+    flag("--dry-run", action="store_true", help="print what each page is, and change nothing")
+    flag("--report", metavar="FILE", help="the HTML report; by default beside the corpus")
+    flag("--fonts", metavar="FILE", help="a TOML file that maps a faulty font's characters to the right ones")
+    flag("--period", metavar="NAME", help="the period of these texts; by default Old Assyrian")
+    flag("--workers", type=int, metavar="N", help="processes that read pages; by default one for each core")
+    flag("--scheduler", metavar="ADDRESS", help="read the pages on this Dask cluster")
+    flag("--no-cache", action="store_false", dest="cache", help="neither use nor keep cached pages")
+
     flag = command(commands.align, "--corpus", "--encoding")
     flag("--key", metavar="FILE", help="score the aligner against this table of sentences; the corpus is not used")
     flag("--learn", metavar="FILE", help="learn the aligner's statistics from the corpus, and save them here")

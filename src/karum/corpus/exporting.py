@@ -84,7 +84,7 @@ def _sentence_rows(reading: Reading, store: Corpus, as_written: bool, notes: Cou
                 yield _Row("", target, pair.language, pair.place)
     if pairs:
         return
-    if edition.transliteration and (len(edition.passages) > 1 or edition.passages[0].place):
+    if not edition.is_anchored and (len(edition.passages) > 1 or edition.passages[0].place):
         for each in edition.passages:
             source = each.transliteration if as_written else edition.normal_source(each.transliteration)
             target = each.translation if as_written else edition.normal_target(each.translation, source)

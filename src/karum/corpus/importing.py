@@ -55,6 +55,13 @@ def import_files(
     files = list(read_sources(paths, encoding))
     if not files:
         raise InputError("nothing to import: give tables, ATF or parallel line files, or a folder that holds some")
+    return add_files(files, corpus, period, rules)
+
+
+def add_files(
+    files: list[tuple[StrPath, list[Record]]], corpus: StrPath | None, period: str | None, rules: Rules
+) -> ImportReport:
+    """All of them or none. The list is used up, to save memory."""
     counts: Counter[str] = Counter()
     with Corpus(corpus, create=True) as store, store.transaction():
         while files:
@@ -85,7 +92,8 @@ def _add_file(
     ]
     counts = store.add_records(file, records)
     for row in (each for each in records if isinstance(each, Skipped)):
-        log.warning("%s, line %d: skipped: %s", display_name(path), row.line, row.reason)
+        where = "" if row.reason.startswith("page") else f", line {row.line}"
+        log.warning("%s%s: skipped: %s", display_name(path), where, row.reason)
         counts["skipped"] += 1
     periods = Counter(each.period for each in records if isinstance(each, Edition))
     if set(periods) - {OLD_ASSYRIAN}:

@@ -25,7 +25,7 @@ def _identifier() -> Any:
     return identifier
 
 
-def _detect(text: str, default: str) -> str:
+def detect_language(text: str, default: str) -> str:
     words = _COMMON_WORD.findall(text)
     if len(set(words)) < _FEWEST_WORDS:
         return default
@@ -44,12 +44,12 @@ def with_languages(edition: Edition) -> Edition:
     if not edition.translation:
         return edition
     unstated = any(passage.translation and not passage.language for passage in edition.passages)
-    whole = _detect(edition.translation, ENGLISH) if unstated else ENGLISH
+    whole = detect_language(edition.translation, ENGLISH) if unstated else ENGLISH
     passages = []
     for passage in edition.passages:
         stated = passage.language.lower()
         language = _CODES.get(stated.partition("-")[0], stated)
         if not language and passage.translation:
-            language = _detect(passage.translation, whole) if len(edition.passages) > 1 else whole
+            language = detect_language(passage.translation, whole) if len(edition.passages) > 1 else whole
         passages.append(replace(passage, language=language))
     return replace(edition, passages=tuple(passages))

@@ -9,7 +9,7 @@ from operator import attrgetter
 from sqlite3 import Connection
 
 from karum.corpus.tablets import Pair
-from karum.formats.records import Author, Edition, Passage
+from karum.formats.records import Author, Box, Edition, Passage
 from karum.notation import Rules
 
 _COLUMNS = {
@@ -19,16 +19,22 @@ _COLUMNS = {
 
 def read_editions(db: Connection, condition: str, *values: object) -> Iterator[tuple[int, Edition]]:
     rows = db.execute(
-        f"""SELECT id, text_id, label, file, author, period, rules,
+        f"""SELECT id, text_id, label, file, author, period, rules, boxes, confidence,
                    (SELECT group_concat(alias, char(0x1f)) FROM aliases WHERE edition = id),
                    {", ".join(_COLUMNS["passages"])}
             FROM editions JOIN passages ON edition = id WHERE {condition} ORDER BY id, position""",
         values,
     )
-    for (key, text_id, label, file, author, period, rules, aliases), run in groupby(rows, key=lambda row: row[:8]):
-        passages = tuple(Passage(*row[8:]) for row in run)
+    for (key, text_id, label, file, author, period, rules, boxes, confidence, aliases), run in groupby(
+        rows, key=lambda row: row[:10]
+    ):
+        passages = tuple(Passage(*row[10:]) for row in run)
         names = tuple(aliases.split("\x1f")) if aliases else ()
-        yield key, Edition(text_id, label, file, passages, Author(author), period, names, _rules(rules))
+        places = tuple(Box(*each) for each in json.loads(boxes))
+        yield (
+            key,
+            Edition(text_id, label, file, passages, Author(author), period, names, _rules(rules), places, confidence),
+        )
 
 
 @lru_cache(maxsize=64)
@@ -38,8 +44,12 @@ def _rules(stored: str) -> Rules:
 
 def insert_edition(db: Connection, edition: Edition, digest: str) -> int:
     facts = [edition.text_id, edition.label, edition.file, edition.author, edition.period]
-    query = "INSERT INTO editions (text_id, label, file, author, period, rules, digest) VALUES (?, ?, ?, ?, ?, ?, ?)"
-    key = db.execute(query, [*facts, json.dumps(edition.rules.tables), digest]).lastrowid or 0
+    facts += [json.dumps(edition.rules.tables), json.dumps(edition.boxes), digest]
+    columns = "text_id, label, file, author, period, rules, boxes, digest, confidence"
+    key = (
+        db.execute(f"INSERT INTO editions ({columns}) VALUES ({'?, ' * 8}?)", [*facts, edition.confidence]).lastrowid
+        or 0
+    )
     insert_parts(db, "passages", [(key, edition.passages)])
     return key
 

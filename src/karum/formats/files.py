@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from karum.errors import InputError
 
 DEFAULT_ENCODING = "utf-8-sig"
+_ADVICE = "Save it as UTF-8, or name its encoding with --encoding (such as utf-16 or cp1252)."
 StrPath = str | os.PathLike[str]
 
 
@@ -28,16 +29,21 @@ def read_bytes(path: StrPath) -> bytes:
 
 def read_text(path: StrPath, encoding: str = DEFAULT_ENCODING) -> str:
     """The text of a file, or of stdin for `-`, with `\\n` for every kind of line end."""
-    advice = "Save it as UTF-8, or name its encoding with --encoding (such as utf-16 or cp1252)."
-    try:
+    with decoding(path, encoding):
         text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding=encoding).read()
+    if "\0" in text:
+        raise InputError(f"{display_name(path)} is not text: it holds NUL characters. {_ADVICE}")
+    return text
+
+
+@contextmanager
+def decoding(path: StrPath, encoding: str) -> Iterator[None]:
+    try:
+        yield
     except LookupError:
         raise InputError(f"--encoding {encoding}: there is no such encoding") from None
     except UnicodeError:
-        raise InputError(f"{display_name(path)} is not {encoding.removesuffix('-sig')} text. {advice}") from None
-    if "\0" in text:
-        raise InputError(f"{display_name(path)} is not text: it holds NUL characters. {advice}")
-    return text
+        raise InputError(f"{display_name(path)} is not {encoding.removesuffix('-sig')} text. {_ADVICE}") from None
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:

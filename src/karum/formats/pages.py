@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 
-def render(template: str, **values: object) -> Iterator[str]:
+def load_template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
-    return environment.get_template(template).generate(values)
+    return environment.get_template(name)
+
+
+def render(template: str, **values: object) -> Iterator[str]:
+    return load_template(template).generate(values)

@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from karum.notation import Rules, normalize_source, normalize_target
 from karum.notation.lost_words import restore_lost_words
@@ -34,6 +35,17 @@ class Passage:
     place: str = ""  # The side and line numbers, where the file gives them.
 
 
+class Box(NamedTuple):
+    """A part of a page, in points from its top left. `document` is the publication, if the file holds many."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+    document: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Edition:
     """What one file says of one tablet. A reader leaves `period` empty if the file does not state it."""
@@ -46,6 +58,14 @@ class Edition:
     period: str = ""
     aliases: tuple[str, ...] = ()
     rules: Rules = NO_RULES
+    # Of a mined edition, whose passages have pages for lines.
+    boxes: tuple[Box, ...] = ()
+    confidence: float | None = None
+
+    @property
+    def is_anchored(self) -> bool:
+        """Whether its passages are pieces of one text's translation, and not each a pair."""
+        return not self.transliteration or (bool(self.boxes) and len(self.passages) > 1)
 
     @property
     def transliteration(self) -> str:

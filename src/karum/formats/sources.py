@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 _IN_FOLDERS = (*TABLE_FORMATS, *parallel.SUFFIXES, ".atf", ".txt")
 _NOT_IMPORTED = {
     "sample_submission.csv": "it is the competition's example of output",
-    "publications.csv": "karum does not read page text yet",
+    "publications.csv": "it holds the text of pages, which `karum mine` reads",
     "bibliography.csv": "it holds no tablets",
     "resources.csv": "it holds no tablets",
 }

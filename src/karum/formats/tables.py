@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from pathlib import Path
 
 from karum.errors import InputError
-from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_bytes, read_text, split_lines
+from karum.formats.files import DEFAULT_ENCODING, StrPath, decoding, display_name, read_bytes, read_text, split_lines
 from karum.formats.workbooks import read_sheets
 
 TABLE_FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
@@ -94,12 +94,33 @@ def read_table(path: StrPath, wanted: Sequence[str], encoding: str = DEFAULT_ENC
     return table
 
 
+def stream_table(path: Path, wanted: Sequence[str], encoding: str) -> Table:
+    """A CSV or TSV file that is too large to hold. The first of the `wanted` columns marks its header."""
+
+    def records() -> _Records:
+        csv.field_size_limit(2**31 - 1)
+        with decoding(path, encoding), path.open(encoding=encoding, newline="") as file:
+            head = list(islice(file, _HEADER_SEARCH_ROWS))
+            _, delimiter = _header_place(head, wanted, "csv") or (0, ",")
+            reader, line = csv.reader(chain(head, file), delimiter=delimiter, strict=True, skipinitialspace=True), 1
+            try:
+                for cells in reader:
+                    yield line, cells
+                    line = reader.line_num + 1
+            except csv.Error:
+                yield line, _Unparsed(["?"])
+
+    if (table := _table(str(path), "csv", records(), wanted)) is None:
+        raise _no_column(str(path), wanted)
+    return table
+
+
 def _no_column(name: str, wanted: Sequence[str]) -> InputError:
     return InputError(f"{name}: no column is named '{wanted[0]}'. A table needs a header row that names it.")
 
 
 def _column_name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip('\ufeff\u200b" \u00a0\t\n').lower())
+    return re.sub(r"[\s-]+", "_", heading.strip('\ufeff\u200b" \u00a0\t\r\n').lower())
 
 
 def _cell_text(value: object) -> str:
@@ -112,17 +133,22 @@ def _cell_text(value: object) -> str:
 def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None) -> Table | None:
     csv.field_size_limit(2**31 - 1)
     head = text[:100_000].split("\n")[:_HEADER_SEARCH_ROWS]
-    splits = list(product(range(len(head)), "\t,;|" if declared == "tsv" else ",\t;|"))
-    found = _find_header([head[line].split(delimiter) for line, delimiter in splits], wanted)
-    if found is None:
+    if (place := _header_place(head, wanted, declared)) is None:
         return None
-    skipped, delimiter = splits[found]
+    skipped, delimiter = place
     columns = [_column_name(cell) for cell in head[skipped].split(delimiter)]
     if declared is None and head[0] not in wanted and not (len(columns) > 1 and _looks_like_header(columns, skipped)):
         return None  # A heading, or a sentence that happens to hold the word.
     body = text.split("\n", skipped)[-1]
     records = _delimited_records(body, delimiter, skipped)
     return _table(name, declared or ("tsv" if delimiter == "\t" else "csv"), records, wanted)
+
+
+def _header_place(head: Sequence[str], wanted: Sequence[str], declared: str | None) -> tuple[int, str] | None:
+    """The header's line, and the separator."""
+    splits = list(product(range(len(head)), "\t,;|" if declared == "tsv" else ",\t;|"))
+    found = _find_header([head[line].split(delimiter) for line, delimiter in splits], wanted)
+    return None if found is None else splits[found]
 
 
 def _looks_like_header(columns: Sequence[str], line: int) -> bool:

@@ -1,0 +1,1 @@
+"""Find tablets in the pages of publications."""

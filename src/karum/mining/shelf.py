@@ -1,0 +1,75 @@
+"""The files to be mined. One that can't be read is named and skipped."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from karum.errors import InputError
+from karum.formats.files import StrPath
+from karum.mining import publications
+from karum.mining.fonts import FontProfile
+from karum.mining.pages import Kind, Page
+from karum.mining.workers import Cluster, Cores, Pdf, Reader, open_pdf
+
+log = logging.getLogger(__name__)
+_IMAGES, _TABLES = (".png", ".jpg", ".jpeg", ".tif", ".tiff"), (".csv", ".tsv")
+
+
+class Shelf:
+    def __init__(
+        self,
+        paths: Sequence[StrPath],
+        workers: Cores | Cluster,
+        profile: FontProfile,
+        cache: Path | None,
+        encoding: str,
+    ) -> None:
+        self._profile, self._encoding = profile, encoding
+        self.failures: list[tuple[str, str]] = []
+        self.paths: list[Path] = []
+        self._pdfs: dict[Path, Pdf] = {}
+        found = {path.resolve(): path for given in paths for path in _files_in(Path(given))}
+        if not found:
+            raise InputError("nothing to mine: give PDFs, publications.csv, or a folder that holds some")
+        for path in found.values():
+            with self.guarding(path):
+                path.stat()
+                if path.suffix.lower() not in (*_IMAGES, *_TABLES):
+                    self._pdfs[path] = open_pdf(path)
+                self.paths.append(path)
+        self.pdf_pages = sum(each.pages for each in self._pdfs.values())
+        self._reader = Reader(self._pdfs.values(), workers, profile, cache)
+
+    @property
+    def cached_pages(self) -> int:
+        return self._reader.cached_pages
+
+    def documents(self, path: Path) -> Iterator[tuple[str, Iterator[Page]]]:
+        """A table's publications by name; any other file is one document, with the empty name."""
+        if path in self._pdfs:
+            yield "", self._reader.pages(self._pdfs[path])
+        elif path.suffix.lower() in _IMAGES:
+            yield "", iter([Page(1, 0, 0, Kind.IMAGE, "it is an image file", [])])
+        else:
+            yield from publications.documents(path, self._encoding, self._profile)
+
+    @contextmanager
+    def guarding(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, FileNotFoundError, PermissionError) as error:
+            reason = str(getattr(error, "strerror", None) or error).removeprefix(str(path)).lstrip(":, ")
+            log.warning("%s: skipped: %s", path, reason)
+            self.failures.append((str(path), reason))
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return [
+        each
+        for each in sorted(path.rglob("*"))
+        if each.suffix.lower() in (".pdf", *_IMAGES) or each.name.lower() == "publications.csv"
+        if each.is_file() and not any(part.startswith(".") for part in each.relative_to(path).parts)
+    ]

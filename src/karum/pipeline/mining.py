@@ -1,0 +1,175 @@
+"""The `mine` step: from publications to tablets in the corpus."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from karum.cores import core_count
+from karum.corpus.database import corpus_path
+from karum.corpus.importing import add_files
+from karum.corpus.store import Corpus
+from karum.errors import InputError
+from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
+from karum.formats.records import Record, Skipped
+from karum.mining.editions import editions_of
+from karum.mining.fonts import load_profile
+from karum.mining.pages import Kind, Page
+from karum.mining.report import Document, Report
+from karum.mining.sections import sections
+from karum.mining.tablets import Tablet, tablets_in
+from karum.notation.rules import NO_RULES, Rules
+from karum.pipeline.models import cache_folder
+from karum.progress import Advance, progress_bar
+
+if TYPE_CHECKING:
+    from karum.mining.shelf import Shelf
+
+_NEED_OCR = (Kind.BROKEN, Kind.IMAGE)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    document: str
+    page: int
+    kind: Kind
+    evidence: str
+
+    def __str__(self) -> str:
+        return f"{self.document}\t{self.page}\t{self.kind}\t{self.evidence}"
+
+
+@dataclass(frozen=True, slots=True)
+class MiningReport:
+    """`pages` counts them by kind. `failures` has each file that was skipped, with the reason."""
+
+    pages: dict[str, int]
+    cached_pages: int
+    tablets: int
+    languages: dict[str, int]
+    new_editions: int
+    failures: list[tuple[str, str]]
+    path: Path
+
+    def __str__(self) -> str:
+        unread = sum(self.pages.get(kind, 0) for kind in _NEED_OCR)
+        languages = ", ".join(f"{count:,} {name or 'untranslated'}" for name, count in self.languages.items())
+        return (
+            f"Read {sum(self.pages.values()):,} pages ({self.cached_pages:,} from the cache); {unread:,} need OCR. "
+            f"Found {self.tablets:,} tablets{languages and f' ({languages})'}; added {self.new_editions:,} editions."
+        )
+
+
+def mine(
+    *paths: StrPath,
+    corpus: StrPath | None = None,
+    report: StrPath | None = None,
+    fonts: StrPath | None = None,
+    period: str | None = None,
+    rules: Rules = NO_RULES,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+    encoding: str = DEFAULT_ENCODING,
+) -> MiningReport:
+    """Add the tablets in PDFs, folders of them, or Kaggle's publications.csv to the corpus, and write a report.
+
+    A file that can't be read adds nothing and is listed in `failures`; the others are still added.
+    """
+    target = corpus_path(corpus)
+    report = Path(report) if report else target.with_name(f"{target.stem}-mined.html")
+    if report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir() or report.is_dir():
+        raise InputError(f"the report must be an .html file in a folder that exists, not {report}")
+    refuse_to_overwrite(report, target)
+    if target.exists():  # Better to learn now that it can't be used.
+        Corpus(target, create=True).close()
+    files: list[tuple[StrPath, list[Record]]] = []
+    documents: list[Document] = []
+    with _shelf(paths, fonts, workers, scheduler, cache, encoding) as shelf, closing(Report()) as drawing:
+        with progress_bar("Mining", shelf.pdf_pages) as advance:
+            for path in shelf.paths:
+                with shelf.guarding(path):
+                    found: list[Document] = []
+                    for name, pages in shelf.documents(path):
+                        found.append(_mine(path, name, pages, drawing, len(documents) + len(found) + 1, advance))
+                    files.append((path, [record for each in found for record in (*each.editions, *_unread(each))]))
+                    documents += found
+        added = add_files(files, corpus, period, rules).new_editions if files else 0
+        editions = [edition for each in documents for edition in each.editions]
+        kinds = {str(kind): count for kind, count in sum((each.kinds for each in documents), Counter[Kind]()).items()}
+        languages = dict(Counter(each.language for each in editions).most_common())
+        result = MiningReport(kinds, shelf.cached_pages, len(editions), languages, added, shelf.failures, report)
+        if documents:
+            drawing.write(report, str(result), documents, shelf.failures)
+    return result
+
+
+def triage(
+    *paths: StrPath,
+    fonts: StrPath | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+    encoding: str = DEFAULT_ENCODING,
+) -> Iterator[Verdict]:
+    """What each page is, and the evidence. If a file can't be read, an error is raised after the others."""
+    with _shelf(paths, fonts, workers, scheduler, cache, encoding) as shelf:
+        for path in shelf.paths:
+            with shelf.guarding(path):
+                for name, pages in shelf.documents(path):
+                    yield from (Verdict(name or str(path), each.number, each.kind, each.evidence) for each in pages)
+    require_all_read(shelf.failures)
+
+
+def require_all_read(failures: Sequence[tuple[str, str]]) -> None:
+    if failures:
+        raise InputError(f"these files could not be read: {', '.join(name for name, _ in failures)}")
+
+
+@contextmanager
+def _shelf(
+    paths: Sequence[StrPath],
+    fonts: StrPath | None,
+    workers: int | None,
+    scheduler: str | None,
+    cache: bool,
+    encoding: str,
+) -> Iterator["Shelf"]:
+    if not find_spec("pypdfium2"):
+        raise InputError("mining needs the `pdf` extra: in karum's folder, run pip install '.[pdf]'")
+    if workers is not None and not 1 <= workers <= 1024:
+        raise InputError(f"there can be from 1 to 1,024 workers, not {workers}")
+    from karum.mining.shelf import Shelf
+    from karum.mining.workers import Cluster, Cores
+
+    profile = load_profile(fonts)
+    with closing(Cluster(scheduler) if scheduler else Cores(workers or core_count())) as pool:
+        yield Shelf(paths, pool, profile, cache_folder("pages") if cache else None, encoding)
+
+
+def _mine(path: Path, name: str, pages: Iterable[Page], drawing: Report, number: int, advance: Advance) -> Document:
+    document, tablets = Document(name or path.name), list[Tablet]()
+    for item in sections(pages):
+        if isinstance(item, Page):
+            document.kinds[item.kind] += 1
+            if item.kind in _NEED_OCR:
+                document.unread.append((item.number, item.kind, item.evidence))
+            drawing.add(document, number, item)
+            advance(not item.plain, note=f"({document.name}, page {item.number})")
+        else:
+            tablets += tablets_in(item)
+    document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
+    return document
+
+
+def _unread(document: Document) -> Iterator[Skipped]:
+    """One record for each run of like pages."""
+    for (_, kind), run in groupby(enumerate(document.unread), key=lambda item: (item[1][0] - item[0], item[1][1])):
+        pages = [page for _, page in run]
+        (first, _, evidence), last = pages[0], pages[-1][0]
+        which = f"pages {first} to {last} need" if last > first else f"page {first} needs"
+        yield Skipped(first, f"{which} OCR, as {kind}: {evidence}", document.name)

@@ -58,6 +58,8 @@ def test_a_missing_extra_is_named_in_one_line(programs, toy_corpus):
     output(programs / "karum", "build", "smoke", "--out", "dataset", "--corpus", toy_corpus)
     (line,) = output(programs / "karum", "train", "smoke", "--out", "model", "--data", "dataset", code=2).splitlines()
     assert "[train]" in line
+    (line,) = output(programs / "karum", "mine", "edition.pdf", code=2).splitlines()
+    assert "[pdf]" in line
 
 
 def test_a_git_url_installs_too(programs):

@@ -100,12 +100,15 @@ def test_accents_that_are_drawn_apart(overlapping):
     assert mined(drawn("a.pdf", [heading("Kt 94/k 1"), *rows])) == [("Kt 94/k 1", "qí-bi-ma ša", "")]
 
 
-def test_raised_and_lowered_signs_stay_in_their_line():
+@pytest.mark.parametrize("drop", [2, 5.5])
+def test_raised_and_lowered_signs_stay_in_their_line(drop):
     line = in_a_row(
-        60, 130, ("a-mur-", 11, 0), ("d", 7, 4), ("UTU il", 11, 0), ("5", 7, -2), ("-qé", 11, 0), ("12", 7, 4)
+        60, 130, ("a-mur-", 11, 0), ("d", 7, 4), ("UTU il", 11, 0), ("5", 7, -drop), ("-qé", 11, 0), ("12", 7, 4)
     )
-    karum.mine(drawn("a.pdf", [heading("Kt 94/k 1"), *line]))
-    assert [row["transliteration"] for row in exported(as_written=True)] == ["a-mur-{d}UTU il5-qé"]
+    karum.mine(drawn("a.pdf", [heading("Kt 94/k 1"), *line, (60, 143, "a-na e-lá-ma ù ku-li-a a-dí-in")]))
+    assert [row["transliteration"] for row in exported(as_written=True)] == [
+        "a-mur-{d}UTU il5-qé\na-na e-lá-ma ù ku-li-a a-dí-in"
+    ]
 
 
 COLUMNS = [(60, 130, "5 ma-na AN.NA"), (60, 144, "a-dí-in"), (300, 130, "I gave 5 minas"), (300, 144, "of tin.")]
@@ -139,6 +142,43 @@ def test_notes_on_an_untranslated_tablet_are_not_its_translation():
         (60, 170, "1. The same seal is on Kt 94/k 9.", 9),
     ]
     assert mined(drawn("a.pdf", [heading("Kt 94/k 1"), *rows])) == [("Kt 94/k 1", "KIŠIB ku-li-a <gap>", "")]
+
+
+SOURCE = [heading("Kt 94/k 1"), (60, 130, "5 ma-na AN.NA a-na ku-li-a"), (60, 144, "a-dí-in IGI e-lá-ma")]
+ENGLISH = "I gave 5 minas of tin to Kuliya."
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "translation"),
+    [
+        ([ENGLISH, "Witness: Elamma."], f"{ENGLISH} Witness: Elamma."),
+        ([ENGLISH, "Kuliya never paid."], ENGLISH),
+        (["This letter is about 5 minas of tin for Kuliya."], "This letter is about 5 minas of tin for Kuliya."),
+        (["This letter is of little interest."], ""),
+        (["Too fragmentary for translation."], ""),
+    ],
+)
+def test_translation_and_comment_in_one_type(paragraphs, translation):
+    rows = [(60, 170 + 24 * place, text) for place, text in enumerate(paragraphs)]
+    assert mined(drawn("a.pdf", SOURCE + rows))[0][2] == translation
+
+
+def test_a_footnote_with_no_mark_does_not_end_a_tablet_that_goes_on_overleaf():
+    first = [heading("Kt 94/k 1"), *COLUMNS[::2], (60, 700, "3The same man is known from another house.", 8)]
+    assert mined(drawn("a.pdf", first, COLUMNS[1::2])) == [("Kt 94/k 1", *PAIR)]
+
+
+def test_a_cell_that_is_too_full_loses_nothing():
+    long = "KIŠIB ku-li-a DUMU e-lá-ma KIŠIB bu-za-zu DUMU a-lá-hu-um"
+    rows = [*COLUMNS[::2], (60, 144, long), (420, 144, "sealed by both"), (60, 158, "a-dí-in"), (300, 158, "of tin.")]
+    assert mined(drawn("a.pdf", [heading("Kt 94/k 1"), *rows])) == [
+        ("Kt 94/k 1", f"5 ma-na AN.NA {long} a-dí-in", "I gave 5 minas sealed by both of tin.")
+    ]
+
+
+@pytest.mark.parametrize("label", ["Akkadica 42 2-3", "FS Reiner 109 envelope", "Ac.i. 889"])
+def test_a_bold_heading_of_an_unknown_series(label):
+    assert mined(drawn("a.pdf", [heading(f"11. {label}"), *COLUMNS])) == [(label, *PAIR)]
 
 
 def test_an_envelope_under_the_same_heading_is_a_text_of_its_own():

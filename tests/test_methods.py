@@ -4,6 +4,7 @@ import pytest
 import torch
 from runs import copied, fitted, same, tiny_job
 from torch.nn import functional
+from torch.nn.attention import SDPBackend
 
 from karum.pipeline.recipe import load_recipe
 from karum.training.backends import Backend
@@ -95,6 +96,11 @@ def test_gradient_checkpointing_keeps_less_and_changes_nothing(job):
 
     (plain, more), (recomputed, less) = kept(False), kept(True)
     assert same(plain, recomputed, 1e-6) and less < 0.7 * more
+
+
+def test_checkpointing_recomputes_with_the_same_attention_kernels(job, monkeypatch):
+    monkeypatch.setattr("karum.training.devices._ATTENTION", [SDPBackend.MATH])
+    assert same(gradients(job(dropout=0)), gradients(job(dropout=0, gradient_checkpointing=True)), 1e-6)
 
 
 def test_bfloat16_gives_nearly_the_same_gradient(job):

@@ -70,6 +70,18 @@ def test_a_corpus_of_format_2_opens_whole():
         assert [each.definition for each in corpus.dictionary()] == ["silver"]
 
 
+def test_a_corpus_of_format_3_opens_whole():
+    with karum.Corpus(shutil.copy(FORMAT_1.with_name("format-3") / "karum.db", ".")) as corpus:
+        (reading,) = corpus.find("Kt 94/k 1")
+        assert [pair.target for pair in corpus.pairs(reading)] == ["I gave 5 minas of tin.", "Seal of Kuliya."]
+    assert [(each.anchor_word, each.anchor_number) for each in reading.edition.passages] == [("5", 1), ("KIŠIB", 5)]
+    assert [box.page for box in reading.edition.boxes] == [1, 2] and reading.edition.confidence == 1
+
+
+def test_a_model_of_format_3_still_translates():
+    assert karum.translate("kišib Ku-li-a", FORMAT_1.with_name("format-3") / "model") == "Seal of Kuliya."
+
+
 def test_a_migrated_corpus_is_like_a_new_one():
     old = shutil.copy(FORMAT_1 / "karum.db", "old.db")
     assert exported(corpus=old, level="sentence")[1]["transliteration"] == "2 ½ ma-na AN.NA bu-za-zu il5-qé"

@@ -45,7 +45,7 @@ def test_a_recipe_extends_others_from_its_own_folder_and_overrides_come_last():
     training = recipe.training
     assert (training.seed, training.clip, training.accumulation, training.precision) == (8, 0.5, 8, "bfloat16")
     assert (training.steps, training.epochs, training.warmup_epochs, training.warmup_steps) == (50, None, 1.1, None)
-    assert (recipe.model.pretrained, recipe.model.prefix) == ("shelf/byt5-mine", "to English: ")
+    assert (recipe.model.pretrained, recipe.model.prefix) == (str(Path("shelf/byt5-mine").resolve()), "to English: ")
     assert list(recipe.dataset.weights.items()) == [("a.csv", 3), ("papers", 2)]
 
 

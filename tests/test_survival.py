@@ -121,3 +121,13 @@ def test_an_empty_corpus_gets_a_clear_error():
     karum.import_files(write_csv("tablets.csv", ["transliteration"], ["a-dí-in"]))
     assert "holds no English sentence pair" in run("train", "smoke", "--out", "model", code=2).stderr
     assert not list(Path().glob("model*"))
+
+
+def test_the_current_folder_is_never_replaced(toy_data):
+    assert "current folder" in run("train", "smoke", "--data", toy_data, "--out", ".", code=2).stderr
+
+
+def test_a_member_that_cannot_be_found_stops_an_ensemble_before_any_is_trained(toy_data):
+    recipe_file('extends = "smoke"\n[[members]]\nname = "a"\n[[members]]\nname = "b"\nmodel.pretrained = "./absent"')
+    assert "absent" in run("train", "recipe.toml", "--data", toy_data, "--out", "model", code=2).stderr
+    assert not Path("model").exists()

@@ -112,7 +112,8 @@ def test_chosen_epochs_are_saved_as_models(toy_data):
     assert first != last == final and karum.translate("KIŠIB ku-li-a", "model/epoch-1")
 
 
-def test_folds_hold_out_each_pair_once_and_make_an_ensemble(toy_data):
+def test_folds_hold_out_each_pair_once_and_make_an_ensemble(toy_corpus):
+    karum.build("default", toy_data := Path("dataset"), corpus=toy_corpus, overrides=["dataset.heldout_fold=1"])
     options = {"data": toy_data, "folds": 3, "overrides": in_training(steps=5, evaluations=0)}
     cards = karum.train(recipe_file(TINY_RECIPE), "folds", **options)
     dataset = Dataset.load(toy_data)

@@ -110,4 +110,4 @@ def _flows(left: Sequence[Line], right: Sequence[Line]) -> bool:
     ):
         return True
     prose = [line for line, value in zip(left, leans[0], strict=True) if value < -2 and is_beside(line)]
-    return len(prose) >= max(2, 0.1 * len(left))
+    return len(prose) >= max(3, 0.1 * len(left))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from karum.mining.evidence import SIDE, leaning
 from karum.mining.headings import COMMENTARY, TRANSLATION, TRANSLITERATION, label_in
@@ -90,9 +91,9 @@ def mark_footnotes(lines: Sequence[Line]) -> None:
         return
     marks = {word.text for line in lines[:start] for word in line.words if word.style & MARK}
     for line in small:
-        number = line.words[0].text.rstrip(".)")
+        number = "".join(_NUMBERS.findall(line.words[0].text)[:1]) * line.words[0].text[0].isdigit()
         is_marked = number in marks or (line.words[0].style & MARK and number.isdigit() and int(number[:6]) > 1)
-        if is_marked and leaning(line.words) < 0 and leaning([word for each in small for word in each.words]) < 0:
+        if is_marked and leaning(line.words) <= 0 and leaning([word for each in small for word in each.words]) < 0:
             # A note that runs over from the page before has no number, and stands apart from the text above it.
             first = lines.index(line)
             while first > start and lines[first].y - lines[first - 1].y < 1.6 * line.size:
@@ -100,3 +101,28 @@ def mark_footnotes(lines: Sequence[Line]) -> None:
             for each in lines[first:]:
                 each.role = Role.FOOTNOTE
             return
+
+
+def without_interruptions(lines: Sequence[Line]) -> list[Line]:
+    """Less the small prose at a column's foot, where a tablet's text goes on after it in the next column."""
+    for end, (last, after) in enumerate(pairwise(lines), 1):
+        if last.shares_column(after) or after.y > last.y or last.size > 0.95 * after.size:
+            continue
+        start = end
+        while start and lines[start - 1].size < last.size + 0.2 and lines[start - 1].page == last.page:
+            start -= 1
+        foot, before = lines[start:end], lines[start - 1]
+        # An interlinear translation may be in small type too, but not only at the foot.
+        is_own_type = not any(abs(line.size - last.size) < 0.2 for line in lines[max(0, start - 3) : start])
+        is_set_off = foot[0].text[0].isdigit() or foot[0].y - before.y > 1.6 * before.size
+        goes_on = leaning(after.words[:3]) > 0 or leaning(before.words) < 0
+        if (
+            start
+            and is_own_type
+            and is_set_off
+            and goes_on
+            and leaning([word for each in foot for word in each.words]) < 0
+        ):
+            for line in foot:
+                line.role = Role.FOOTNOTE
+    return [line for line in lines if line.role != Role.FOOTNOTE]

@@ -53,7 +53,7 @@ class Artwork:
 @cache
 def _bare(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
     """A function that takes plain addresses, so that `map` can call it for each glyph with no Python in between."""
-    function: Callable[..., Any] = ctypes.cast(getattr(pdfium, name), ctypes.PYFUNCTYPE(result, *arguments))  # type: ignore[assignment]
+    function: Callable[..., Any] = ctypes.cast(getattr(pdfium, name), ctypes.PYFUNCTYPE(result, *arguments))
     return function
 
 

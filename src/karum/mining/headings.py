@@ -19,13 +19,20 @@ _SERIES = (
 _KNOWN = re.compile(rf"\b(?:{_EXCAVATION}|(?:{_SERIES})[., ]{{1,2}}(?:[0-9]|[IVX]+[a-e]?[., ]+[0-9])|P[0-9]{{6}}\b)")
 _ANY_SERIES = re.compile(r"[A-Z][a-z]{0,3}[A-Z][A-Za-z]{0,5}[., ]{1,2}(?:[0-9]|[IVX]+[., ]+[0-9])")
 _NAMED = re.compile(r"[A-Z][\w.]*(?: [A-Z][\w.]*){0,3},? [0-9]")
-_TITLE = re.compile(r"(?<=[0-9a-zA-Z)])(?:: | [–—-] |[;,] (?=[^\W\d]{3,} [a-z])|(?<=[0-9])\. (?=[A-Z][a-z]* [a-z]))")
+_TITLE = re.compile(
+    r"(?<=[0-9a-zA-Z)])(?:: | [–—-] |[;,] (?=[^\W\d]{3,} [a-z]|[0-9.,]+ ?[×x])|"
+    r"(?<=[0-9])\. (?=[A-Z][a-z]* [a-z]))"
+)
 _PARENTHESIS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
 ENVELOPE = re.compile(r"\(?(?i:envelope|enveloppe|case|hülle|zarf|zarfı)[.:)]*")
 _CONTINUED = re.compile(r"(?i:\b(?:cont\.|cont'd|continued|forts\.|fortsetzung|suite|devam))")
 _RUNNING_WORD = re.compile(r"(?<![\w/])(?!tablet|envelope|case\b|and\b)[a-z]{3,}\b")
+_DIVISION = re.compile(r"(?i:chapter|part|section|appendix|table|fig|plate|kapitel|teil|chapitre|bölüm|example)")
 _PART = r"(?:[0-9A-D]{1,2}[.)] )?(?i:%s)(?: ?[:.]|$)"
-TRANSLATION = re.compile(_PART % "(?:english )?translation|übersetzung|traduction|çeviri(?:si)?|tercüme(?:si)?")
+TRANSLATION = re.compile(
+    _PART % "(?:english )?translation|english|deutsch|français|türkçe(?:si)?"
+    "|übersetzung|traduction|çeviri(?:si)?|tercüme(?:si)?"
+)
 TRANSLITERATION = re.compile(
     _PART
     % "transliteration|transcription|umschrift|transkription|translitt[ée]ration|transkripsiyon(?:u)?|transliterasyon"
@@ -63,6 +70,16 @@ def label_in(line: Line, stands_out: bool) -> str | None:
     if ordinal and is_worded and (stands_out or not rest):
         return ordinal[0].rstrip(" .:)=–—-")
     return None
+
+
+def unusual_label(line: Line) -> str | None:
+    """Of a heading that stands out and has a number, such as `11. Akkadica 42 2-3`."""
+    ordinal = _ORDINAL.match(line.text)
+    label = line.text[ordinal.end() :] if ordinal else line.text
+    label = _trimmed(label[1:-1] if _PARENTHESIS.fullmatch(label) else label)
+    is_numbered = ordinal is not None or any(map(str.isdigit, label))
+    is_name = label[:1].isupper() and len(label.split()) < 7 and len(_RUNNING_WORD.findall(label)) < 2
+    return label if is_numbered and is_name and not _DIVISION.match(label) else None
 
 
 def _is_in_prose(text: str, label: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -15,6 +15,7 @@ _SPACE = 0.17  # The least gap between two words, in ems.
 _TOUCHING = 0.09  # Less than this is no space, whatever was drawn between.
 _SMALLER = 0.9
 _MARK = re.compile(r"[(\[]?[0-9*†‡][0-9*†‡a-c'’′,.:)\]–-]*|(?i:obv|rev|vs|rs|lo?\.e|[ul]\.e|[öa]y)\.?")
+_NUMBER_AND_SIGN = re.compile(r"([0-9]{1,3}['’′]?)([d-zA-Z]\w*)")
 _LIGATURES = str.maketrans({"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 
@@ -53,11 +54,10 @@ def _runs(glyphs: Glyphs) -> list[_Run]:
     kept = np.flatnonzero(list(map(bool, glyphs.characters)))
     if not len(kept):
         return []
-    left, right, y, size, style, spaced = (
-        each[kept] for each in (glyphs.left, glyphs.right, glyphs.baseline, glyphs.size, glyphs.style, glyphs.spaced)
-    )
+    left, right, y, size = (each[kept] for each in (glyphs.left, glyphs.right, glyphs.baseline, glyphs.size))
+    style, spaced = glyphs.style[kept], glyphs.spaced[kept]
     em = size[1:]
-    apart = (left[1:] - right[:-1] > _SPACE * em) | (left[1:] < left[:-1] - 0.6 * em)
+    apart = (left[1:] - right[:-1] > _SPACE * em) | (left[1:] < left[:-1] - 0.15 * em)
     changes = spaced[1:] | apart | (abs(np.diff(y)) > 0.1 * em) | (abs(np.diff(size)) > 0.05 * em)
     starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
     ends = np.append(starts[1:], len(kept))
@@ -78,13 +78,15 @@ def _adopt_scripts(bands: list[list[_Run]], usual_size: float) -> None:
             other
             for other in range(max(0, index - 8), min(len(bands), index + 9))
             if other != index and smallest <= _SMALLER * heights[other][1]
-            if -0.45 < (heights[other][0] - y) / heights[other][1] < 0.65
+            if -0.62 < (heights[other][0] - y) / heights[other][1] < 0.65
         ]
+        hosts.sort(key=lambda other: abs(heights[other][0] - y))
         adopted = bool(hosts)
         while adopted:  # One that is adopted may be the neighbour of the next.
             adopted = False
             for run in list(bands[index]):
-                distance, host = min((_distance(run, bands[host]), host) for host in hosts)
+                distances = [_distance(run, bands[host]) for host in hosts]
+                host = hosts[distances.index(distance := min(distances))]
                 # A line number stands off by a space, which a justified line stretches.
                 reach = 2.5 if _MARK.fullmatch(run.text) else 0.6
                 if distance < run.size * (reach if run.size < 0.95 * usual_size else _TOUCHING):
@@ -100,12 +102,23 @@ def _distance(run: _Run, band: list[_Run]) -> float:
         for other in band
         if run.size <= _SMALLER * other.size or (other.shift and abs(other.y - run.y) < 0.1)
     ]
-    return min(gaps) if gaps and not run.shift else math.inf
+    # It stands in a gap of its own line, and over or under the words of the next.
+    if not gaps or run.shift or min(gaps) < -0.4 * run.size:
+        return math.inf
+    return max(0.0, min(gaps) - 0.1 * run.size)
+
+
+def _parted(run: _Run) -> list[_Run]:
+    """A raised line number may touch a raised determinative."""
+    if run.shift > 0 and (found := _NUMBER_AND_SIGN.fullmatch(run.text)):
+        middle = run.left + (run.right - run.left) * found.end(1) / len(run.text)
+        return [replace(run, text=found[1], right=middle), replace(run, text=found[2], left=middle)]
+    return [run]
 
 
 def _words(runs: list[_Run]) -> list[Word]:
     words: list[Word] = []
-    before = None
+    before, runs = None, [part for run in runs for part in _parted(run)]
     for index, run in enumerate(runs):
         gap = (run.left - before.right) / max(run.size, before.size) if before else 1
         scripted = run.shift or (before and before.shift)

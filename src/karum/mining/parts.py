@@ -4,15 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from karum.mining.furniture import without_interruptions
 from karum.mining.headings import COMMENTARY, ENVELOPE, TRANSLATION, TRANSLITERATION
 from karum.mining.pages import MARK, Line, Role, Word
 from karum.mining.rows import Row, rows_of
 from karum.mining.sections import Section
 from karum.notation.characters import tells_of_damage
 
-_REMARK = re.compile(
-    r"\(.*\)\.?|\[[^\W\d].{6,}\]|(?i:.*\b(?:seal impressions?|ruling|erasure|blank|uninscribed|rasur"
-    r"|siegelabrollung|sceau|mühür baskısı)\b.*|seal(?: [a-z0-9])?)"
+_REMARK_WORD = re.compile(
+    r"(?i:rest|remainder|of|the|or|a|an|about|ca|some|several|one|two|three|lines?|signs?|beginning|end|side|obverse|obv"
+    r"|reverse|rev|edge|lower|upper|left|tablet|is|are|off|away|completely|single|double|der|des|zeilen?|vs|rs|anfang|[a-z])"
+)
+_REMARK_KEY = re.compile(
+    r"(?i:seals?|impressions?|ruling|eras(?:ure|ed)|blank|uninscribed|rasur|siegel(?:abrollung)?|sceau|mühür|baskısı)"
 )
 
 
@@ -44,7 +48,9 @@ class Draft:
 
 def drafts_in(section: Section) -> Iterator[Draft]:
     draft, next_label = Draft(section.label, section.heading, [Stretch()]), ""
-    rows = rows_of(section.lines, section.plain)
+    rows = rows_of(without_interruptions(section.lines), section.plain)
+    if section.is_doubtful and not any(row.lean > 0 for row in rows[:4]):
+        draft.label = ""
     for place, row in enumerate(rows):
         stretch, line = draft.stretches[-1], row.line
         is_translating = bool(stretch.after or stretch.is_announced)
@@ -78,7 +84,7 @@ def drafts_in(section: Section) -> Iterator[Draft]:
             line.role = Role.DESCRIPTION if draft.label else Role.OUTSIDE
         elif row.in_columns and not row.words and not stretch.after:
             stretch.beside.append(Prose(line, row.beside))
-        elif not is_translating and _is_remark(row, rows[place + 1 : place + 4]):
+        elif not is_translating and _is_remark(row, rows[place + 1 : place + 4], len(draft.stretches) > 1):
             line.role = Role.APPARATUS
             if tells_of_damage(line.text):
                 stretch.source.append(Row(line, [Word("[...]", line.left, line.right, line.size)]))
@@ -124,9 +130,7 @@ def _is_source(row: Row, stretch: Stretch, following: list[Row], is_closed: bool
     if is_closed:  # Commentary quotes a line or two. Only a new text is numbered from 1 and goes on.
         return _first_number(row) == 1 and row.lean > 0 and all(each.lean >= 0 for each in following)
     if row.in_columns and not stretch.after:
-        return row.lean > -1.6 or (
-            bool(row.beside) and not _REMARK.fullmatch(" ".join(each.text for each in row.words))
-        )
+        return row.lean > -1.6 or (bool(row.beside) and not _is_remark(row, following, False))
     if not stretch.source:
         is_damage = row.lean == 0 and (
             bool(row.number) or "[" in row.line.text or any(each.lean > 0 for each in following[:1])
@@ -163,9 +167,16 @@ def _is_source(row: Row, stretch: Stretch, following: list[Row], is_closed: bool
     )
 
 
-def _is_remark(row: Row, following: list[Row]) -> bool:
+def _is_remark(row: Row, following: list[Row], is_interlinear: bool) -> bool:
     """Such as "(rest broken)", among the lines of the tablet."""
     text = " ".join(word.text for word in row.words)
-    if len(row.words) > 8 or not (text == "" or _REMARK.fullmatch(text) or tells_of_damage(text)):
+    words = re.findall(r"[^\W\d]+", text)
+    others = [word for word in words if not (_REMARK_KEY.fullmatch(word) or tells_of_damage(word))]
+    is_bracketed = text[:1] in "([" and text.rstrip(".")[-1:] in ")]"
+    if len(words) > 8 or not (
+        is_bracketed or any(each.lean > 0 or TRANSLATION.match(each.line.text) for each in following)
+    ):
         return False
-    return text[:1] in "([" or any(each.lean > 0 or TRANSLATION.match(each.line.text) for each in following)
+    if len(others) < len(words):
+        return is_bracketed or all(map(_REMARK_WORD.fullmatch, others))
+    return not text or (is_bracketed and not is_interlinear)

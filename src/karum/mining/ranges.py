@@ -75,4 +75,4 @@ def _runs_on(found: Range, last: Range | None, word: Word, index: int, starts_li
     is_next = last.end <= found.start <= last.end + 1 and found.start > last.start
     if is_bracketed:
         return is_next or (last.start == last.end and last.end < found.start <= last.end + 12)
-    return is_next and (starts_line or found.form[0] == ")")
+    return is_next and (starts_line or found.form[0] in (")", "."))

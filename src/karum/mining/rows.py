@@ -16,6 +16,9 @@ _TWO_WORD_SIDE = re.compile(
     r"(?i:lower|upper|left|right|lo\.|le\.|up\.|[lur]\.|unterer|oberer|linker|ön|arka|alt|üst|sol|tr\.)"
 )
 _SIDE_NOUN = re.compile(r"(?i:edge|e|ed|rand|rd|yüz|kenar|inf|sup|lat)[.:]*")
+_AMOUNT = re.compile("[0-9/½⅓⅔¼¾⅙⅚]+")
+_MEASURE = re.compile(r"ma-na|me-at|li-im|GÍN|GÚ|TÚG|ŠE\b|ANŠE")
+_TABLETS_OWN = re.compile(r".*[\[\]].*|x|l[aiu]|k[iu]|m[ai]|[eiu]|[A-Z]{2,3}")
 _FOOT = 1.2  # How far from a column's edge its words may begin, in points.
 
 
@@ -92,7 +95,16 @@ def _split_at_edge(rows: Sequence[Row], italic: bool) -> None:
         crosses = bool(left and right) and _gap(row.words, cut) < 0.4 and abs(right[0].left - edge) > _FOOT
         is_apart = place < min(edges) or place > max(edges)
         is_prose = leaning(left, italic) < (-1 if is_apart else -4) and not (right and _gap(row.words, cut) > 1)
-        if not (crosses or is_prose or (left and left[-1].right > edge + size) or row.line.size < 0.8 * size):
+        is_within = min(edges) - 2 < place < max(edges) + 2 and row.line.size > 0.95 * size
+        if is_within and (crosses or is_prose or (left and left[-1].right > edge + size)):
+            # A cell that is too full pushes its neighbour along, or on to a line of its own.
+            if (by_words := _cut_by_words(row.words, [])) is not None and (
+                not is_apart or _gap(row.words, by_words) > 0.8
+            ):
+                row.words, row.beside, row.in_columns = row.words[:by_words], row.words[by_words:], True
+            elif not is_apart and leaning(row.words, italic) < 0:
+                row.words, row.beside, row.in_columns = [], row.words, True
+        elif not (crosses or is_prose or (left and left[-1].right > edge + size) or row.line.size < 0.8 * size):
             if not left and row.number and row.line.left > edge - _FOOT:
                 right, row.number = row.line.words, ""
             row.words, row.beside, row.in_columns = left, right, True
@@ -100,21 +112,39 @@ def _split_at_edge(rows: Sequence[Row], italic: bool) -> None:
 
 def _split_by_words(rows: Sequence[Row]) -> None:
     """In mere text, the two columns of a row have run together."""
-    cuts = {}
-    for row in rows:
-        values = [leaning([word]) for word in row.words]
-        last = max(
-            (index for index, value in enumerate(values) if value >= 0.6 and sum(values[:index]) > -0.5), default=-1
-        )
-        first = next((index for index, value in enumerate(values) if value < 0 and index > last), None)
-        if last >= 0 and first is not None and min(values[: last + 1]) > -1 and row.words[first].text[0] != "(":
-            wide = [index for index in range(last + 1, first + 1) if _gap(row.words, index) > 1]
-            # Between them stand words that could be either. A bracket is the tablet's.
-            closed = [index + 1 for index in range(last, first) if row.words[index].text.endswith("]") or index == last]
-            cuts[row] = (wide or closed)[-1]
+    following = [*(row.words for row in rows[1:]), []]
+    found = ((row, _cut_by_words(row.words, after)) for row, after in zip(rows, following, strict=False))
+    cuts = {row: cut for row, cut in found if cut is not None}
     if len(cuts) >= max(2, sum(leaning(row.words) > 0 for row in rows if row not in cuts)):
         for row, cut in cuts.items():
             row.words, row.beside, row.in_columns = row.words[:cut], row.words[cut:], True
+
+
+def _cut_by_words(words: Sequence[Word], next_row: Sequence[Word]) -> int | None:
+    """Where transliteration gives way to prose, if it does."""
+    values = [leaning([word]) for word in words]
+    last = max(
+        (index for index, value in enumerate(values) if value >= 0.6 and min(values[: index + 1]) > -1), default=-1
+    )
+    if last < 0 or last + 1 == len(words):
+        return None
+    first = next((index for index, value in enumerate(values) if value < 0 and index > last), len(words))
+    if wide := [index for index in range(last + 1, min(first + 1, len(words))) if _gap(words, index) > 1]:
+        return wide[-1]
+    # Between them stand words that could be either. A number is the tablet's if its measure opens the next row.
+    cut, awaits_number = last + 1, any(_MEASURE.match(word.text.replace("[", "")) for word in next_row[:2])
+    awaits_number = awaits_number and not (
+        len(next_row) > 1 and _AMOUNT.fullmatch(next_row[0].text) and next_row[0].text[-1] not in "05"
+    )
+    while cut < first and (
+        _TABLETS_OWN.fullmatch(words[cut].text) or (awaits_number and _AMOUNT.fullmatch(words[cut].text))
+    ):
+        if _AMOUNT.fullmatch(words[cut].text):  # Only a fraction can follow it.
+            awaits_number = (
+                "/" in "".join(word.text for word in words[cut + 1 : cut + 2]) and "/" not in words[cut].text
+            )
+        cut += 1
+    return cut if cut < len(words) and words[cut].text[0] != "(" else None
 
 
 def _take_margin_numbers(rows: Sequence[Row]) -> None:

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field, replace
 from karum.mining.evidence import SIDE, leaning
 from karum.mining.flow import reading_order
 from karum.mining.furniture import body_size, mark_running_heads
-from karum.mining.headings import COMMENTARY, ENVELOPE, TRANSLATION, TRANSLITERATION, is_continuation, label_in
+from karum.mining.headings import (
+    COMMENTARY,
+    ENVELOPE,
+    TRANSLATION,
+    TRANSLITERATION,
+    is_continuation,
+    label_in,
+    unusual_label,
+)
 from karum.mining.pages import Kind, Line, Page, Role
 from karum.notation.labels import citations
 
@@ -24,6 +32,7 @@ class Section:
     lines: list[Line] = field(default_factory=list)
     plain: bool = False
     is_cut: bool = False
+    is_doubtful: bool = False  # Its heading names no known series, and may be a chapter's.
     prose_run: int = 0
 
 
@@ -92,9 +101,20 @@ def _opened(section: Section, line: Line, before: Line | None, after: Line | Non
                 return section
         return Section(label, [line])
     is_source = leaning(line.words) > 0
-    is_title = line.is_bold and is_apart and not is_source and line.text[0].isalnum() and not _names_part(line)
+    is_title = (
+        line.is_bold
+        and is_apart
+        and leaning(line.words) < 1
+        and (line.text[0].isalnum() or line.text[0] == "(")
+        and not _names_part(line)
+    )
     section.prose_run = 0 if is_source else section.prose_run + 1
     has_source = section.prose_run <= len(section.lines)
+    if is_title and (label := unusual_label(line)) and (has_source or not section.label or section.is_doubtful):
+        line.role = Role.HEADING
+        return Section(label, [line], is_doubtful=True)
+    # Between a transliteration and its translation, a title is the translation's.
+    is_title = is_title and not (section.prose_run == 1 and len(line.words) < 3 and not line.text[0].isdigit())
     if (is_title and has_source) or section.prose_run > _LONGEST_PROSE or len(section.lines) > _LONGEST_SECTION:
         return Section()
     section.lines.append(line)
@@ -109,7 +129,7 @@ def _goes_on(after: Line | None) -> bool:
 
 
 def _names_part(line: Line) -> bool:
-    texts = line.text, line.words[0].text, line.words[-1].text
+    texts = [line.text, *(word.text for word in line.words if len(line.words) < 3)]
     return any(
         each.fullmatch(text) for each in (SIDE, ENVELOPE, TRANSLATION, TRANSLITERATION, COMMENTARY) for text in texts
     )

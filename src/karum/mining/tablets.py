@@ -51,22 +51,22 @@ def tablets_in(section: Section) -> Iterator[Tablet]:
     """Each line of the section is given its role."""
     drafts = [draft for draft in drafts_in(section) if draft.stretches[0].source]
     for draft in drafts:
-        if tablet := _tablet(draft, section.is_cut and draft is drafts[-1] and not draft.is_closed):
+        if tablet := _tablet(draft, section, section.is_cut and draft is drafts[-1] and not draft.is_closed):
             yield tablet
 
 
-def _tablet(draft: Draft, is_cut: bool) -> Tablet | None:
+def _tablet(draft: Draft, section: Section, is_cut: bool) -> Tablet | None:
     taken, lines, pieces = list(draft.heading), list[SourceLine](), list[tuple[int | None, str]]()
     prose = [each.line.text for stretch in draft.stretches for each in stretch.after]
     is_glossed = sum(bool(_GLOSS.fullmatch(text)) and text[0].islower() for text in prose) > max(1, 0.25 * len(prose))
     has_ended = False
     for stretch in draft.stretches:
-        if has_ended:
+        if has_ended and not stretch.beside:
             _mark([row.line for row in stretch.source] + [each.line for each in stretch.after], Role.COMMENTARY)
             continue
         first = len(lines)
-        lines += _source_lines(stretch.source, lines[-1] if lines else None)
-        translation, notes = _translation(stretch, sum(len(each.written) for each in lines[first:]))
+        lines += _source_lines(stretch.source, lines[-1] if lines else None, section.plain)
+        translation, notes = _translation(stretch)
         _mark([each.line for each in translation if not each.line.split], Role.TRANSLATION)
         _mark([each.line for each in notes], Role.COMMENTARY)
         has_ended = bool(notes and translation) and not is_glossed
@@ -74,7 +74,7 @@ def _tablet(draft: Draft, is_cut: bool) -> Tablet | None:
         taken += [row.line for row in stretch.source] + [each.line for each in translation]
         _add_pieces(pieces, translation, lines, first)
     source, target = " ".join(each.written for each in lines), " ".join(text for _, text in pieces)
-    if fault := Role.GLOSSES if is_glossed else _fault(draft, source, target):
+    if fault := Role.GLOSSES if is_glossed else _fault(draft, source, target, section.is_doubtful):
         _mark(taken, fault)
         return None
     doubts = _doubts(draft.label, source, target, is_cut)
@@ -89,15 +89,13 @@ def _mark(lines: Sequence[Line], role: Role) -> None:
         line.role = role
 
 
-def _translation(stretch: Stretch, source_length: int) -> tuple[list[Prose], list[Prose]]:
+def _translation(stretch: Stretch) -> tuple[list[Prose], list[Prose]]:
     """And what follows it."""
-    known = sum(len(word.text) + 1 for each in stretch.beside for word in each.words)
-    size = (stretch.beside[-1] if stretch.beside else stretch.source[-1]).line.size
-    count = translation_length(stretch.after, source_length, known, size, stretch.is_announced)
+    count = translation_length(stretch) if stretch.after else 0
     return stretch.beside + stretch.after[:count], stretch.after[count:]
 
 
-def _source_lines(rows: Sequence[Row], last: SourceLine | None) -> list[SourceLine]:
+def _source_lines(rows: Sequence[Row], last: SourceLine | None, plain: bool) -> list[SourceLine]:
     """The tablet's own lines. Running text is cut at its line numbers, and not where the page breaks it."""
     inner = [word for row in rows for word in row.words if _is_line_mark(word)]
     is_running = len(inner) > 1 or any(map(_is_line_mark, rows[0].words[:1]))
@@ -115,11 +113,8 @@ def _source_lines(rows: Sequence[Row], last: SourceLine | None) -> list[SourceLi
                 else:
                     texts.append(word.text)
     found = [(label, texts) for label, texts in found if texts]
-    fifths = [
-        (label, texts) for index, (label, texts) in enumerate(found, 1) if index % 5 == 0 and texts[0] == str(index)
-    ]
-    if len(fifths) == len(found) // 5 > 1 and not any(label for label, _ in found):  # Mere text has no margin.
-        found = [(texts[0], texts[1:]) if (label, texts) in fifths else (label, texts) for label, texts in found]
+    if plain and not any(label for label, _ in found):
+        found = _with_fifth_numbers([texts for _, texts in found])
     lines = []
     for label, texts in found:
         text = " ".join(texts)
@@ -131,6 +126,18 @@ def _source_lines(rows: Sequence[Row], last: SourceLine | None) -> list[SourceLi
             last = SourceLine(last.number + 1 if last else 1, bool(last and last.is_primed), text)
         lines.append(last)
     return lines
+
+
+def _with_fifth_numbers(lines: list[list[str]]) -> list[tuple[str, list[str]]]:
+    """Mere text has no margin. A 5 on the fifth line is its number if 10 is on the tenth, or it is no quantity."""
+    fifths = range(4, len(lines), 5)
+    numbered = [index for index in fifths if lines[index][0] == str(index + 1) and len(lines[index]) > 1]
+    if len(fifths) == 1 and numbered:
+        is_counted = (lines[4][1].startswith("ma-na") or lines[4][1].isupper()) and not lines[3][-1][-1].isnumeric()
+        numbered *= not is_counted
+    elif 2 * len(numbered) <= len(fifths):
+        numbered = []
+    return [(words[0], words[1:]) if index in numbered else ("", words) for index, words in enumerate(lines)]
 
 
 def _is_line_mark(word: Word) -> bool:
@@ -168,7 +175,7 @@ def _line_of(found: Range, lines: Sequence[SourceLine], after: int | None) -> in
     return next((index for index in places if after is None or index > after), None)
 
 
-def _fault(draft: Draft, source: str, target: str) -> Role | None:
+def _fault(draft: Draft, source: str, target: str, is_doubtful: bool) -> Role | None:
     words = f"{source} {target}".split()
     if refusal(source) or refusal(target):
         return Role.TOO_LONG
@@ -176,7 +183,7 @@ def _fault(draft: Draft, source: str, target: str) -> Role | None:
         return Role.GARBLED
     if not any(map(str.isalpha, source)) and not target:
         return Role.DESCRIPTION
-    if draft.label:
+    if draft.label and not is_doubtful:
         return None
     # With no heading, it may be a quotation in a paper, which the next paragraph does not translate.
     first = draft.stretches[0]
@@ -184,7 +191,7 @@ def _fault(draft: Draft, source: str, target: str) -> Role | None:
     is_marked = bool(first.beside) or first.is_announced or opens or len(draft.stretches) > 2
     is_numbered = len(first.source) > 2 and all(row.number for row in first.source)
     fits = bool(target) and 0.5 < length_ratio(normalize_source(source), target) < 2.2
-    return None if fits and (is_marked or is_numbered) else Role.UNLABELLED
+    return None if fits and (is_marked or is_numbered or draft.label) else Role.UNLABELLED
 
 
 def _doubts(label: str, source: str, target: str, is_cut: bool) -> dict[str, float]:

@@ -96,7 +96,7 @@ def mine(
                     found: list[Document] = []
                     for name, pages in shelf.documents(path):
                         found.append(_mine(path, name, pages, drawing, len(documents) + len(found) + 1, advance))
-                    files.append((path, [record for each in found for record in (*each.editions, *_unread(each))]))
+                    files.append((path, [record for each in found for record in _records(each)]))
                     documents += found
         added = add_files(files, corpus, period, rules).new_editions if files else 0
         editions = [edition for each in documents for edition in each.editions]
@@ -166,8 +166,9 @@ def _mine(path: Path, name: str, pages: Iterable[Page], drawing: Report, number:
     return document
 
 
-def _unread(document: Document) -> Iterator[Skipped]:
-    """One record for each run of like pages."""
+def _records(document: Document) -> Iterator[Record]:
+    """Its editions, and a record for each run of like pages that can't be read."""
+    yield from document.editions
     for (_, kind), run in groupby(enumerate(document.unread), key=lambda item: (item[1][0] - item[0], item[1][1])):
         pages = [page for _, page in run]
         (first, _, evidence), last = pages[0], pages[-1][0]

@@ -121,7 +121,11 @@ def _members(tables: object, below: tuple[Path, ...]) -> dict[str, tuple[list[_L
 def _located(layer: _Layer, folder: Path) -> _Layer:
     """A model's folder is found from the recipe's own."""
     name = _pretrained(layer)
-    return _merged(layer, {"model": {"pretrained": str(folder / name)}}) if name and (folder / name).is_dir() else layer
+    return (
+        _merged(layer, {"model": {"pretrained": str((folder / name).resolve())}})
+        if name and (folder / name).is_dir()
+        else layer
+    )
 
 
 def _pretrained(layer: _Layer) -> str | None:
@@ -136,7 +140,9 @@ def _merged(base: _Layer, layer: _Layer) -> _Layer:
             replaced = {key for group in ALTERNATIVES if keys.keys() & group for key in group}
             merged[section] = {key: value for key, value in inherited.items() if key not in replaced} | keys
             if one_weight := merged[section].pop("weights.", None):  # In front, since the first that fits counts.
-                merged[section]["weights"] = one_weight | dict(inherited["weights"]) | one_weight
+                merged[section]["weights"] = (
+                    one_weight | known | one_weight if isinstance(known := inherited["weights"], dict) else known
+                )
     return merged
 
 

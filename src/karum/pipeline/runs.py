@@ -39,7 +39,9 @@ class Run:
         return Job(self._dataset, recipe.sampling, recipe.model, recipe.training, pretrained)
 
     def estimate(self) -> Estimate:
-        return estimate(self._job(), self._backend)
+        result = estimate(self._job(), self._backend)
+        self._backend.release()
+        return result
 
     def train(self, out: Path) -> None:
         job, workspace, backend = self._job(), Workspace(out), self._backend
@@ -48,7 +50,9 @@ class Run:
                 with backend.leader_first():
                     if backend.leads:
                         stack.enter_context(workspace.claimed(self.description))
-                if outcome := self._fit(job, workspace):
+                outcome = self._fit(job, workspace)
+                backend.release()
+                if outcome:
                     self._publish(job, outcome, workspace, out)
         except OSError as error:
             raise KarumError(
@@ -91,8 +95,8 @@ class Run:
                 shutil.copyfile(workspace.folder / name, draft / name)
             require_vacant(out)
             if out.exists():
-                out.resolve().rmdir()
-            draft.rename(out.resolve())
+                out.rmdir()
+            draft.rename(out)
 
     def _write(self, job: Job, weights: Weights, folder: Path, kept: dict[str, Any]) -> None:
         how = {"backend": self._backend.name, "processes": self._backend.size, **kept}

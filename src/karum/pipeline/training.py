@@ -14,7 +14,7 @@ from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, require_vacant
 from karum.pipeline.building import dataset_from_corpus
 from karum.pipeline.cards import read_test_set
-from karum.pipeline.models import ENSEMBLE
+from karum.pipeline.models import ENSEMBLE, locate_pretrained
 from karum.pipeline.recipe import Overrides, Recipe, load_members, override_layers
 from karum.pipeline.workspace import Workspace, first_difference
 from karum.translation.card import CARD, read_card
@@ -51,7 +51,7 @@ def train(
             with backend.leader_first():
                 finished = _is_finished(run, folder / name)
             if not finished:
-                run.train(folder / name)
+                run.train((folder / name).resolve())
             elif backend.leads:
                 log.info("%s is trained already.", folder / name)
                 Workspace(folder / name).remove()
@@ -79,7 +79,7 @@ def estimate_training(
 
 
 class _Plan:
-    """All that can be checked before torch is loaded."""
+    """All that can be checked before the first model is built."""
 
     def __init__(
         self,
@@ -98,15 +98,27 @@ class _Plan:
         if len({each.training.parallel for each in self.members.values()}) > 1:
             raise InputError("all the members of an ensemble must have the same training.parallel")
         self._tests = {Path(path).name: read_test_set(path) for path in tests}
+        if len(self._tests) < len(tests):
+            raise InputError("two --test files have one name, which the card could not tell apart")
         self._test_texts = read_test_texts(tests, DEFAULT_ENCODING) if tests else None
         self._corpus, self._given = corpus, Dataset.load(Path(data)) if data else None
         if self._given:
             insisted = {key.rstrip(".") for layer in override_layers(overrides) for key in layer.get("dataset", ())}
             _check_fit(self._given, list(self.members.values()), insisted)
+        for name in (
+            dict.fromkeys(each.model.pretrained for each in self.members.values()) if len(self.members) > 1 else ()
+        ):
+            if name:  # Not days later, when that member's turn comes.
+                locate_pretrained(name)
 
     def require_free(self, out: Path) -> None:
         """Anything in `out` must be from a stopped run, which is then compared with this one."""
         if "" in self.members:
+            # The finished model takes the folder's place in one move.
+            if out.is_mount() or out.resolve() == Path.cwd():
+                raise InputError(
+                    f"--out can't be the current folder or a mount point. Name one in it, such as {out / 'model'}."
+                )
             if not ((out / CARD).is_file() and Workspace(out).folder.exists()):
                 require_vacant(out)
         elif not (out.is_dir() and all(self._is_own(each.name) for each in out.iterdir())):
@@ -137,7 +149,7 @@ class _Plan:
         if dataset is None:
             with backend.leader_first():
                 dataset = dataset_from_corpus(recipe, self._corpus)
-        elif recipe.dataset.heldout_fold not in (0, dataset.settings.heldout_fold):
+        elif recipe.dataset.heldout_fold:
             dataset = holding_out_fold(dataset, recipe.dataset.heldout_fold, recipe.dataset.folds)
         if self._test_texts:
             dataset = without_overlap(dataset, self._test_texts)

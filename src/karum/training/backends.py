@@ -1,5 +1,7 @@
 """Share a step among the processes that a launcher started: one alone, DDP, or DeepSpeed ZeRO-2."""
 
+import gc
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -50,6 +52,12 @@ class Backend:
             optimizer.zero_grad()
         return float(norm)
 
+    def release(self) -> None:
+        """Let go of what was prepared, so that the next model has the memory."""
+        self._module, self._optimizers = nn.Identity(), ()
+        gc.collect()
+        torch.cuda.empty_cache()
+
     def total(self, value: Tensor) -> float:
         return float(value)
 
@@ -73,7 +81,6 @@ class Ddp(Backend):
         self.rank, self.size = accelerator.process_index, accelerator.num_processes
 
     def prepare(self, module: nn.Module, optimizers: Sequence[Optimizer], clip: float, passes: int) -> None:
-        self._accelerator.free_memory()
         super().prepare(self._accelerator.prepare(module), optimizers, clip, passes)
         _expect(self._module, "DistributedDataParallel")
 
@@ -82,6 +89,10 @@ class Ddp(Backend):
             value = loss(self._module)
             torch.autograd.backward(value * self.size)  # DDP takes the mean of the processes' gradients.
         return value.detach()
+
+    def release(self) -> None:
+        self._accelerator.free_memory()
+        super().release()
 
     def total(self, value: Tensor) -> float:
         return float(self._accelerator.reduce(value, "sum"))
@@ -94,9 +105,9 @@ class Zero2(Ddp):
     """Each process keeps a share of the gradients and of the optimiser's state."""
 
     name = "DeepSpeed ZeRO-2"
+    _engine: Any
 
     def prepare(self, module: nn.Module, optimizers: Sequence[Optimizer], clip: float, passes: int) -> None:
-        self._accelerator.free_memory()
         self._accelerator.gradient_accumulation_steps = passes
         self._accelerator.state.deepspeed_plugin.deepspeed_config.update(
             gradient_accumulation_steps=passes, gradient_clipping=clip, train_batch_size=passes * self.size
@@ -115,8 +126,14 @@ class Zero2(Ddp):
         self._engine.step()
         return float(self._engine.get_global_grad_norm())
 
+    def release(self) -> None:
+        self._engine = None
+        super().release()
+
 
 def start_backend(parallel: str) -> Backend:
+    # transformers loads DeepSpeed wherever it is installed, and that remarks on stdout.
+    logging.getLogger("DeepSpeed").addFilter(lambda record: record.levelno >= logging.ERROR)
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         return Backend()
     return (Zero2 if parallel == "zero2" else Ddp)(_accelerator(parallel))

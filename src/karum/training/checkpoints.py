@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -74,15 +75,24 @@ class Checkpoints:
     def snapshot(self, step: int) -> Weights:
         return _read(self._folder / f"weights-{step}.safetensors")[0]
 
-    def tidy(self, state: State, snapshots: Iterable[int]) -> None:
-        """Remove what the committed checkpoint does not need."""
-        for kind, kept in (("optimizer", {state.position.step}), ("weights", set(snapshots))):
+    def tidy(self, committed: State, snapshots: Iterable[int]) -> None:
+        """Remove what neither the committed checkpoint nor the run needs."""
+        for kind, kept in (("optimizer", {committed.position.step}), ("weights", {committed.best_step, *snapshots})):
             for path in self._folder.glob(f"{kind}-*.safetensors"):
                 if int(path.stem.split("-")[1]) not in kept:
                     path.unlink()
 
     def _optimizer_file(self, state: State) -> Path:
         return self._folder / f"optimizer-{state.position.step}-{self._backend.rank % state.shards}.safetensors"
+
+
+@contextmanager
+def as_os_error() -> Iterator[None]:
+    """safetensors has its own error for a full disk."""
+    try:
+        yield
+    except SafetensorError as error:
+        raise OSError(str(error)) from None
 
 
 def _write(path: Path, tensors: Weights, facts: dict[str, Any]) -> None:
@@ -92,10 +102,8 @@ def _write(path: Path, tensors: Weights, facts: dict[str, Any]) -> None:
         for name, each in tensors.items()
     }
     with replacing(path) as draft:
-        try:
+        with as_os_error():
             save_file(apart, draft, {"facts": json.dumps(facts)})
-        except SafetensorError as error:
-            raise OSError(str(error)) from None
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
 

@@ -2,8 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 
 import psutil
 import torch
@@ -31,10 +31,9 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     return chosen
 
 
-@contextmanager
-def mixed_precision(device: torch.device, bfloat16: bool) -> Iterator[None]:
-    with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16), sdpa_kernel(_ATTENTION):
-        yield
+def steady_attention() -> AbstractContextManager[object]:
+    """To be held through the backward pass too, which with checkpointing must choose the same kernels again."""
+    return sdpa_kernel(_ATTENTION)
 
 
 def device_name(device: torch.device) -> str:
@@ -43,6 +42,14 @@ def device_name(device: torch.device) -> str:
 
 def memory_size(device: torch.device) -> int:
     return int(torch.cuda.mem_get_info(device)[1] if device.type == "cuda" else psutil.virtual_memory().total)
+
+
+def reset_peak_memory(device: torch.device) -> None:
+    if device.type == "cuda":
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats(device)
+    with suppress(OSError):  # Only Linux can.
+        Path("/proc/self/clear_refs").write_text("5")
 
 
 def peak_memory(device: torch.device) -> int:

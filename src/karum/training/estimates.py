@@ -13,7 +13,7 @@ import torch
 from karum.errors import InputError, KarumError
 from karum.training.backends import Backend
 from karum.training.batches import Batch, Position
-from karum.training.devices import device_name, memory_size, peak_memory
+from karum.training.devices import device_name, memory_size, peak_memory, reset_peak_memory
 from karum.training.job import Job
 from karum.training.network import Network
 from karum.training.settings import TrainingSettings
@@ -50,6 +50,7 @@ class Estimate:
 
 def estimate(job: Job, backend: Backend) -> Estimate:
     """Takes a few real steps: the largest, for the memory, and others for the time."""
+    reset_peak_memory(backend.device)
     network, schedule = job.build(), job.schedule
     steps = [batches for batches, _ in islice(job.batches.steps(schedule, Position()), _STEPS_SAMPLED)]
     tokens = round(float(np.mean(list(map(_tokens, steps)))) * schedule.steps)
@@ -70,7 +71,7 @@ def estimate(job: Job, backend: Backend) -> Estimate:
                 break
         setting, memory, seconds = (
             stepper.setting,
-            peak_memory(backend.device),
+            peak_memory(backend.device) + _size(network) * bool(job.settings.ema),
             (time.monotonic() - began) * tokens / done,
         )
     parameters, disk = _size(network) // 4, _disk(job, network)

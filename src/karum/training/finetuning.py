@@ -12,6 +12,7 @@ import transformers
 from torch import Tensor
 
 from karum.training.characters import add_embeddings, with_all_characters
+from karum.training.checkpoints import as_os_error
 from karum.training.network import NO_TOKEN, Encoded, Network, Weights
 from karum.training.packed_t5 import PackedT5
 from karum.training.pretrained import added_tokens, blaming, load_model, load_tokenizer, write_loaded
@@ -101,7 +102,8 @@ class Pretrained:
         network.set_weights(weights)
         if final:
             network.model.config.task_specific_params = {"translation": {"prefix": self._prefix}}
-            network.model.save_pretrained(folder / FULL_WEIGHTS)
+            with as_os_error():
+                network.model.save_pretrained(folder / FULL_WEIGHTS)
             self.tokenizer.save_pretrained(folder / FULL_WEIGHTS)
         facts = write_loaded(network.model, self.tokenizer, folder, self._name, "int8")
         return facts | {"prefix": self._prefix, "fine_tuned_from": self._name}

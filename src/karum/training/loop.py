@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,7 @@ class Loop:
         if resumes:
             self._checkpoints.load_optimizers(self._state, self._stepper.optimizers)
             log.info("Resuming from step %d.", self._state.position.step)
-        self._average = None
+        self._committed, self._average = replace(self._state), None
         if job.settings.ema and backend.leads:
             start = {name: each.to(backend.device) for name, each in average.items()} or self._network.weights()
             self._average = MovingAverage(start, job.settings.ema)
@@ -109,6 +109,7 @@ class Loop:
                 self._state.best_step, self._state.best_score = step, result["score"]
         if step in self._snapshots():
             self._checkpoints.save_snapshot(step, self._weights())
+            self._checkpoints.tidy(self._committed, self._snapshots())
         return dict(result)
 
     def _snapshots(self) -> set[int]:
@@ -117,12 +118,14 @@ class Loop:
     def _save(self, step: int, history: History | None) -> None:
         weights = self._network.weights()
         self._require(all(each.isfinite().all() for each in weights.values()), step)
+        if history:
+            history.plot(self._job.schedule.steps)
         self._checkpoints.save(
             self._state, weights, self._average.weights if self._average else {}, self._stepper.optimizers
         )
-        if history:
-            self._checkpoints.tidy(self._state, self._snapshots())
-            history.plot(self._job.schedule.steps)
+        self._committed = replace(self._state)
+        if self._backend.leads:
+            self._checkpoints.tidy(self._committed, self._snapshots())
 
     def _require(self, is_finite: bool, step: int) -> None:
         if not is_finite:

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from karum.training.devices import mixed_precision
 from karum.training.network import NO_TOKEN, Network
 from karum.training.settings import TrainingSettings
 
@@ -49,7 +48,7 @@ class Objective(nn.Module):
             table.copy_(original)
 
     def _logits(self, source: Tensor, target: Tensor) -> Tensor:
-        with mixed_precision(source.device, self._bfloat16):
+        with torch.autocast(source.device.type, torch.bfloat16, enabled=self._bfloat16):
             logits: Tensor = self.network(source, target)
         return logits.float()
 

@@ -1,5 +1,6 @@
 """How long each stage is, the learning rate, and at which steps things are saved and scored."""
 
+import logging
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -8,6 +9,8 @@ from itertools import accumulate
 from karum.datasets.settings import Stage
 from karum.errors import InputError
 from karum.training.settings import TrainingSettings
+
+log = logging.getLogger(__name__)
 
 
 class Schedule:
@@ -31,6 +34,8 @@ class Schedule:
 
         warmup = steps_of(settings.warmup_epochs, 1) if settings.warmup_epochs else settings.warmup_steps
         self.warmup = max(1.0, warmup or (settings.warmup_share or 0) * self.steps)
+        if self.warmup > self.steps:
+            log.warning("the warm-up is longer than the run, so training.learning_rate is never reached")
         self._peak = settings.learning_rate
         self.checkpoints, self.evaluations = self._spread(settings.checkpoints), self._spread(settings.evaluations)
         self.averaged = sorted(self.checkpoints)[-settings.average_last :] if settings.keep == "average" else []

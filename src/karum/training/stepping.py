@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from karum.errors import KarumError
 from karum.training.backends import Backend
 from karum.training.batches import Batch
-from karum.training.devices import device_name, uses_bfloat16
+from karum.training.devices import device_name, steady_attention, uses_bfloat16
 from karum.training.network import Network
 from karum.training.objectives import Objective
 from karum.training.optimizers import make_optimizers
@@ -40,10 +40,18 @@ class Stepper:
             for group in optimizer.param_groups:
                 group["lr"] = learning_rate
         try:
-            return self._backend.total(self._accumulate(number, batches)), self._backend.step()
+            with steady_attention():
+                return self._backend.total(self._accumulate(number, batches)), self._backend.step()
         except torch.OutOfMemoryError:
-            advice = "Turn on training.gradient_checkpointing, or take smaller batches and more accumulation."
+            advice = (
+                "Resume with training.gradient_checkpointing, or start anew with smaller batches and more accumulation."
+            )
             raise KarumError(f"the GPU ran out of memory at step {number}. {advice}") from None
+        except RuntimeError as error:
+            if not type(error).__module__.startswith(("torch._dynamo", "torch._inductor")):
+                raise
+            reason = str(error).strip().partition("\n")[0]
+            raise KarumError(f"compiling failed: {reason}. Turn training.compile off.") from None
 
     def _accumulate(self, number: int, batches: Sequence[Batch]) -> Tensor:
         backend, scale = self._backend, 1 / (self._passes * sum(each.predictions for each in batches))

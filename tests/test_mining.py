@@ -147,7 +147,6 @@ def test_columns_that_ran_together_in_mere_text():
     ("content", "message"),
     [
         (b"id,transliteration\n1,a-na", "no column is named 'page_text'"),
-        (b"pdf_name,page,page_text\na,first,a-na", "line 2: the page must be a number"),
         (b'pdf_name,page,page_text\na,1,"a-na', "line 2: a cell opens with a quotation mark"),
         (b"pdf_name,page,page_text\na,1,\xe9", "--encoding"),
     ],
@@ -155,6 +154,12 @@ def test_columns_that_ran_together_in_mere_text():
 def test_a_bad_table_is_named_with_the_cause(content, message):
     Path("pages.csv").write_bytes(content)
     assert message in run("mine", "pages.csv", code=2).stderr and not Path("karum.db").exists()
+
+
+def test_a_row_with_no_page_number_is_reported_and_skipped():
+    rows = ["a.pdf", "cover", "Tablets"], ["a.pdf", "2.0", "Kt 94/k 1\na-dí-in\nI gave."]
+    result = run("mine", write_csv("pages.csv", ["pdf_name", "page", "page_text"], *rows))
+    assert "line 2: skipped" in result.stderr and exported()[0]["origin"] == "pages.csv:2"
 
 
 def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(tmp_path):

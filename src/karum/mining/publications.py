@@ -1,5 +1,6 @@
 """Kaggle's `publications.csv`: the OCR text of many documents, a row a page, read as a stream."""
 
+import logging
 import re
 import unicodedata
 from collections import deque
@@ -14,6 +15,7 @@ from karum.mining.pages import GLUED, MARK, Kind, Line, Page, Word
 from karum.mining.triage import triage_text
 from karum.notation.characters import SUPERSCRIPT_DIGITS
 
+log = logging.getLogger(__name__)
 COLUMNS = ("page_text", "pdf_name", "page")
 _LONGEST_PAGE = 200_000
 _SIZE, _WIDTH, _LEADING = 10.0, 5.0, 12.0  # Made-up points.
@@ -31,22 +33,31 @@ def documents(path: Path, encoding: str, profile: FontProfile) -> Iterator[tuple
     for column in set(COLUMNS) - set(table.columns):
         raise InputError(f"no column is named '{column}'")
     for name, rows in groupby(table.sound_rows(), key=lambda row: row.get("pdf_name")):
-        yield name, _pages(rows, profile)
+        yield name, _pages(path, rows, profile)
 
 
-def _pages(rows: Iterator[Row], profile: FontProfile) -> Iterator[Page]:
+def _pages(path: Path, rows: Iterator[Row], profile: FontProfile) -> Iterator[Page]:
     """Most pages are far from any transliteration, and need not be cut into words."""
     waiting: deque[tuple[int, str]] = deque()
     since = 99  # Pages since the last with syllables.
     for row in rows:
-        number, text = row.get("page"), row.cells.get("page_text", "")
-        if not (number.isascii() and number.isdigit() and len(number) < 7):
-            raise InputError(f"line {row.line}: the page must be a number, not '{number[:20]}'")
+        text = row.cells.get("page_text", "")
+        if (number := _page_number(row.get("page"))) is None:
+            log.warning("%s, line %d: skipped: '%s' is no page number", path, row.line, row.get("page")[:20])
+            continue
         since = 0 if _SYLLABLES.search(text) else since + 1
-        waiting.append((int(number), text))
+        waiting.append((number, text))
         while len(waiting) > (0 if since <= 2 else 1):  # The page before may end with a heading.
             yield text_page(*waiting.popleft(), profile, is_wanted=since <= 2)
     yield from (text_page(*each, profile, is_wanted=False) for each in waiting)
+
+
+def _page_number(cell: str) -> int | None:
+    """pandas may have saved it as `3.0`."""
+    try:
+        return int(number) if (number := float(cell)).is_integer() and 0 <= number < 10**6 else None
+    except ValueError:
+        return None
 
 
 def text_page(number: int, text: str, profile: FontProfile, is_wanted: bool = True) -> Page:

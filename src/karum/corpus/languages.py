@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from threading import Lock
 from typing import Any
 
 from karum.formats.records import Edition
@@ -14,10 +15,16 @@ _CODES = {name: code for code, full in _LANGUAGES.items() for name in (code, ful
 _COMMON_WORD = re.compile(r"(?<![\w'<-])[a-zäöüßéèàçğı]{2,}(?![\w-])")
 _FEWEST_WORDS = 3
 _SURE = 0.99
+_LOADING = Lock()
+
+
+def load_identifier() -> Any:
+    with _LOADING:
+        return _loaded()
 
 
 @cache
-def _identifier() -> Any:
+def _loaded() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
@@ -29,14 +36,14 @@ def detect_language(text: str, default: str) -> str:
     words = _COMMON_WORD.findall(text)
     if len(set(words)) < _FEWEST_WORDS:
         return default
-    language, probability = _identifier().classify(" ".join(words))
+    language, probability = load_identifier().classify(" ".join(words))
     return str(language) if probability >= _SURE else default
 
 
 def english_odds(text: str) -> float:
     """The probability that a text is English and not German, French or Turkish; 1 if it is too short to tell."""
     words = _COMMON_WORD.findall(text)
-    return float(dict(_identifier().rank(" ".join(words)))[ENGLISH]) if len(set(words)) >= _FEWEST_WORDS else 1.0
+    return float(dict(load_identifier().rank(" ".join(words)))[ENGLISH]) if len(set(words)) >= _FEWEST_WORDS else 1.0
 
 
 def with_languages(edition: Edition) -> Edition:

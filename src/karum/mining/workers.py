@@ -135,6 +135,7 @@ class Reader:
         self._coming = (portion for pdf in pdfs for portion in self._portions(pdf))
         self._begun: deque[_Portion] = deque()
         self.cached_pages = 0
+        self._begin()
 
     def pages(self, pdf: Pdf) -> Iterator[Page]:
         """Ask for the files in their order. One that fails may be left unfinished."""

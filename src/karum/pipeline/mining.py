@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 from karum.cores import core_count
 from karum.corpus.database import corpus_path
 from karum.corpus.importing import add_files
+from karum.corpus.languages import load_identifier
 from karum.corpus.store import Corpus
 from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
@@ -90,7 +92,8 @@ def mine(
     files: list[tuple[StrPath, list[Record]]] = []
     documents: list[Document] = []
     with _shelf(paths, fonts, workers, scheduler, cache, encoding) as shelf, closing(Report()) as drawing:
-        with progress_bar("Mining", shelf.pdf_pages) as advance:
+        with ThreadPoolExecutor(1) as beside, progress_bar("Mining", shelf.pdf_pages) as advance:
+            beside.submit(load_identifier)  # It takes as long as reading a short paper.
             for path in shelf.paths:
                 with shelf.guarding(path):
                     found: list[Document] = []

@@ -2,7 +2,7 @@
 
 Usage: time_to_score.py DATASET [RECIPE [PEER_RATE]]. The peer has a model of the same shape, the same vocabulary,
 examples, batch size and schedule, and `group_by_length`. Both are scored by greedy search on whole sentences, every 25
-steps, with the clock stopped. The peer is given up at five times karum's time.
+steps, with the clock stopped. The peer is given up at three times karum's time.
 """
 
 import sys
@@ -28,7 +28,7 @@ from karum.training.job import Job
 from karum.training.loop import Loop
 from karum.training.tokenizer import END, PAD, START
 
-TARGET, EVERY, PATIENCE, PEER_EPOCHS = 25, 25, 5, 30
+TARGET, EVERY, PATIENCE, PEER_EPOCHS = 25, 25, 3, 20
 DEV = data_folder() / "eval/dev_sentences.csv"
 SOURCES = [model_input(karum.normalize(text)) for text in column(DEV, "transliteration")]
 REFERENCES = column(DEV, "translation")

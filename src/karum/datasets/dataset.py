@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -62,7 +62,7 @@ class Dataset:
     rejected: Sequence[Example]
     chunks: Sequence[Example]
     untranslated: Sequence[Example]
-    glosses: Sequence[Gloss] = ()
+    glosses: Sequence[Gloss] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if empty := set(range(1, len(self.settings.stages) + 2)).difference(*{each.stages for each in self.train}):

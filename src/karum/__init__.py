@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from karum.pipeline.mining import mine as mine
     from karum.pipeline.mining import triage as triage
     from karum.pipeline.models import convert as convert
+    from karum.pipeline.ocr import ocr_files as ocr_files
+    from karum.pipeline.ocr import read_print as read_print
+    from karum.pipeline.ocr import train_ocr as train_ocr
     from karum.pipeline.training import estimate_training as estimate_training
     from karum.pipeline.training import train as train
     from karum.pipeline.translating import Translator as Translator
@@ -52,12 +55,15 @@ _MODULES = {
     "mine": "pipeline.mining",
     "normalize": "notation",
     "normalize_file": "formats.lines",
+    "ocr_files": "pipeline.ocr",
+    "read_print": "pipeline.ocr",
     "score": "evaluation.metrics",
     "score_alignment": "alignment.keys",
     "score_files": "evaluation.files",
     "select": "translation.selection",
     "select_file": "translation.pools",
     "train": "pipeline.training",
+    "train_ocr": "pipeline.ocr",
     "translate": "pipeline.translating",
     "translate_file": "pipeline.translating",
     "triage": "pipeline.mining",

@@ -95,7 +95,7 @@ def mine(
     rules: str | None,
     **options: Any,
 ) -> None:
-    """Add the tablets in PDFs or in Kaggle's publications.csv to the corpus."""
+    """Add the tablets in PDFs, page images or Kaggle's publications.csv to the corpus."""
     from karum.pipeline.mining import require_all_read
 
     if dry_run:
@@ -106,6 +106,11 @@ def mine(
     if result.pages:
         print(f"{result} The report is {result.path}.")
     require_all_read(result.failures)
+
+
+def ocr(paths: list[str], out: str | None, ocr: str | None) -> None:
+    """Print the text of scanned pages, line by line."""
+    karum.ocr_files(*paths, out=out, ocr=ocr)
 
 
 def align(corpus: str | None, key: str | None, learn: str | None, statistics: str | None, encoding: str) -> None:
@@ -148,6 +153,12 @@ def train(recipe: str | None, out: str | None, dry_run: bool, **options: Any) ->
         result = f"Saved the model in {out}."
     if os.environ.get("RANK", "0") == "0":  # Once, however many processes were launched.
         print(result)
+
+
+def train_ocr(out: str, **options: Any) -> None:
+    """Train a recogniser for scans. The same command resumes a run that was stopped."""
+    karum.train_ocr(out, **options)
+    print(f"Saved the recogniser in {out}.")
 
 
 def version() -> None:

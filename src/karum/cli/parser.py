@@ -58,7 +58,7 @@ def make_parser() -> ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(run: Callable[..., None], *shared: str) -> Callable[..., object]:
-        name = run.__name__.removesuffix("_")
+        name = run.__name__.removesuffix("_").replace("_", "-")
         subparser = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
         subparser.set_defaults(run=run)
         for flag in shared:
@@ -124,14 +124,19 @@ def make_parser() -> ArgumentParser:
     flag("--period", metavar="NAME", help="the texts' period; by default what the file says, else Old Assyrian")
 
     flag = command(commands.mine, "--corpus", "--rules", "--encoding")
-    flag("paths", nargs="+", metavar="PATH", help="a PDF, publications.csv, or a folder that holds some")
+    flag("paths", nargs="+", metavar="PATH", help="a PDF, a page image, publications.csv, or a folder that holds some")
     flag("--dry-run", action="store_true", help="print what each page is, and change nothing")
     flag("--report", metavar="FILE", help="the HTML report; by default beside the corpus")
     flag("--fonts", metavar="FILE", help="a TOML file that maps a faulty font's characters to the right ones")
+    flag("--ocr", metavar="DIR", help="a recogniser from `karum train-ocr`; by default the bundled one")
     flag("--period", metavar="NAME", help="the period of these texts; by default Old Assyrian")
     flag("--workers", type=int, metavar="N", help="processes that read pages; by default one for each core")
     flag("--scheduler", metavar="ADDRESS", help="read the pages on this Dask cluster")
     flag("--no-cache", action="store_false", dest="cache", help="neither use nor keep cached pages")
+
+    flag = command(commands.ocr, "--out")
+    flag("paths", nargs="+", metavar="PATH", help="a page image or a PDF")
+    flag("--ocr", metavar="DIR", help="a recogniser from `karum train-ocr`; by default the bundled one")
 
     flag = command(commands.align, "--corpus", "--encoding")
     flag("--key", metavar="FILE", help="score the aligner against this table of sentences; the corpus is not used")
@@ -164,4 +169,11 @@ def make_parser() -> ArgumentParser:
     flag("--test", action="append", dest="tests", default=[], metavar="FILE", help="a table to score for the card")
     flag("--folds", type=int, metavar="K", help="train K models, each with another fold held out")
     flag("--dry-run", action="store_true", help="try a few steps, and give the steps, memory and time of the run")
+
+    flag = command(commands.train_ocr, "--corpus", "--encoding")
+    flag("--out", required=True, metavar="DIR", help="a new or empty folder for the recogniser")
+    flag("--fonts", required=True, nargs="+", metavar="DIR", help="folders of TrueType and OpenType fonts")
+    flag("--words", nargs="+", default=[], metavar="FILE", help="a text or a word list for each language")
+    flag("--steps", type=int, default=SUPPRESS, metavar="N", help="by default as many as the bundled one had")
+    flag("--lines", type=int, default=SUPPRESS, metavar="N", help="in each step; by default 32")
     return parser

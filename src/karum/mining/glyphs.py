@@ -41,6 +41,8 @@ class Glyphs:
     font: NDArray[np.int64]
     font_names: list[str]
     hidden: int  # Glyphs that are drawn with no ink.
+    index: NDArray[np.intp]  # Each one's number in PDFium.
+    quarters: int  # The clockwise turns that set the text upright.
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +94,8 @@ def read_glyphs(page: pypdfium2.PdfPage) -> Glyphs:
     # Places are complex numbers here, so that a page whose text runs sideways is turned upright by a product.
     direction, upward = matrix[:, 0] + 1j * matrix[:, 1], matrix[:, 2] + 1j * matrix[:, 3]
     quarter = np.round(np.angle(direction) / (np.pi / 2)).astype(int) % 4
-    turn = 1j ** -int(np.bincount(quarter[owner], minlength=1).argmax())
+    quarters = int(np.bincount(quarter[owner], minlength=1).argmax())
+    turn = 1j**-quarters
     left, bottom, right, top = page.get_bbox()
     frame = np.array([left + 1j * bottom, right + 1j * top]) * turn
     across = ((boxes[:, ::2] + 1j * boxes[:, 1::2]) * turn).real - frame.real.min()
@@ -120,7 +123,16 @@ def read_glyphs(page: pypdfium2.PdfPage) -> Glyphs:
         font[owner],
         [name for name, _ in described],
         int(is_hidden.sum()),
+        indices,
+        quarters,
     )
+
+
+def read_shapes(page: pypdfium2.PdfPage, glyphs: Glyphs) -> list[tuple[int, int]]:
+    """The width and height of each outline, in hundredths of an em. PDFium tells no more of which glyph it is."""
+    boxes = np.array(list(map(page.get_textpage().get_charbox, glyphs.index.tolist())))
+    sides = (100 * (boxes[:, 2:] - boxes[:, :2]) / glyphs.size[:, None]).round().astype(int)
+    return [(width, height) for width, height in sides.tolist()]
 
 
 @cache

@@ -20,7 +20,7 @@ _LIGATURES = str.maketrans({"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi",
 
 
 @dataclass(slots=True, eq=False)
-class _Run:
+class Run:
     """Glyphs that touch, in one size and on one baseline. `shift` is 1 if it is raised and -1 if lowered."""
 
     text: str
@@ -31,26 +31,27 @@ class _Run:
     style: int
     spaced: bool
     shift: int = 0
+    sureness: float = 1
 
 
 def lines_of(glyphs: Glyphs, page: int) -> list[Line]:
-    bands: list[list[_Run]] = []
+    bands: list[list[Run]] = []
     for run in sorted(_runs(glyphs), key=attrgetter("y")):
         if bands and run.y - bands[-1][0].y < 0.1 * run.size:
             bands[-1].append(run)
         else:
             bands.append([run])
     _adopt_scripts(bands, float(np.median(glyphs.size)) if bands else 0)
-    rows: list[tuple[float, list[_Run]]] = []
+    rows: list[tuple[float, list[Run]]] = []
     for band in filter(None, bands):  # The cells of a table's row may stand a little apart.
         if rows and band[0].y - rows[-1][0] < 0.3 * band[0].size:
             rows[-1][1].extend(band)
         else:
             rows.append((band[0].y, band))
-    return [Line(page, round(y, 1), _words(sorted(runs, key=attrgetter("left")))) for y, runs in rows]
+    return [Line(page, round(y, 1), words_of(sorted(runs, key=attrgetter("left")))) for y, runs in rows]
 
 
-def _runs(glyphs: Glyphs) -> list[_Run]:
+def _runs(glyphs: Glyphs) -> list[Run]:
     kept = np.flatnonzero(list(map(bool, glyphs.characters)))
     if not len(kept):
         return []
@@ -66,10 +67,10 @@ def _runs(glyphs: Glyphs) -> list[_Run]:
     italic, bold = (3 * np.add.reduceat((style & flag) // flag, starts) > ends - starts for flag in (ITALIC, BOLD))
     texts = ["".join(characters[start:end]) for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     places = left[starts].round(1), np.maximum.reduceat(right, starts).round(1), y[starts], size[starts].round(1)
-    return list(map(_Run, texts, *(each.tolist() for each in (*places, ITALIC * italic | BOLD * bold, spaced[starts]))))
+    return list(map(Run, texts, *(each.tolist() for each in (*places, ITALIC * italic | BOLD * bold, spaced[starts]))))
 
 
-def _adopt_scripts(bands: list[list[_Run]], usual_size: float) -> None:
+def _adopt_scripts(bands: list[list[Run]], usual_size: float) -> None:
     """Move each small run that stands a little above or below a neighbour into that neighbour's band."""
     heights = [(band[0].y, max([run.size for run in band])) for band in bands]
     for index, (y, _) in enumerate(heights):
@@ -95,7 +96,7 @@ def _adopt_scripts(bands: list[list[_Run]], usual_size: float) -> None:
                     bands[host].append(run)
 
 
-def _distance(run: _Run, band: list[_Run]) -> float:
+def _distance(run: Run, band: list[Run]) -> float:
     """To the nearest of the band's runs that it could be a script of."""
     gaps = [
         max(other.left - run.right, run.left - other.right)
@@ -108,7 +109,7 @@ def _distance(run: _Run, band: list[_Run]) -> float:
     return max(0.0, min(gaps) - 0.1 * run.size)
 
 
-def _parted(run: _Run) -> list[_Run]:
+def _parted(run: Run) -> list[Run]:
     """A raised line number may touch a raised determinative."""
     if run.shift > 0 and (found := _NUMBER_AND_SIGN.fullmatch(run.text)):
         middle = run.left + (run.right - run.left) * found.end(1) / len(run.text)
@@ -116,7 +117,7 @@ def _parted(run: _Run) -> list[_Run]:
     return [run]
 
 
-def _words(runs: list[_Run]) -> list[Word]:
+def words_of(runs: list[Run]) -> list[Word]:
     words: list[Word] = []
     before, runs = None, [part for run in runs for part in _parted(run)]
     for index, run in enumerate(runs):
@@ -145,10 +146,11 @@ def _words(runs: list[_Run]) -> list[Word]:
             text = "ₓ"
         if joins and not words[-1].style & MARK:
             last = words[-1]
+            sureness = min(last.sureness, run.sureness)
             style = style if len(text) > len(last.text) and not run.shift else last.style
-            words[-1] = Word(last.text + text, last.left, run.right, max(last.size, run.size), style)
+            words[-1] = Word(last.text + text, last.left, run.right, max(last.size, run.size), style, sureness)
         else:
-            words.append(Word(text, run.left, run.right, run.size, style))
+            words.append(Word(text, run.left, run.right, run.size, style, run.sureness))
         before = run
     return [word if word.text.isascii() else word._replace(text=_composed(word.text)) for word in words]
 

@@ -2,18 +2,25 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
+
+from karum.notation.characters import SUPERSCRIPT_DIGITS
 
 # A word's style. A MARK is a raised number; a GLUED one touches the word before it.
 ITALIC, BOLD, MARK, GLUED = 1, 2, 4, 8
+TO_RAISED = str.maketrans("0123456789-", SUPERSCRIPT_DIGITS + "⁻")
 
 
 class Word(NamedTuple):
+    """`sureness` is how sure OCR was of its least sure character."""
+
     text: str
     left: float
     right: float
     size: float
     style: int = 0
+    sureness: float = 1
 
 
 class Kind(StrEnum):
@@ -86,3 +93,22 @@ class Page:
     evidence: str
     lines: list[Line]
     plain: bool = False
+    is_recognized: bool = False  # Its lines come from OCR.
+
+    @property
+    def is_unread(self) -> bool:
+        return self.kind in (Kind.BROKEN, Kind.IMAGE) and not self.is_recognized
+
+    @property
+    def text(self) -> str:
+        """Raised numbers stay raised, and a wide gap is a tab."""
+        return "" if self.is_unread else "".join(f"{_as_printed(line.words)}\n" for line in self.lines)
+
+
+def _as_printed(words: list[Word]) -> str:
+    gaps = (
+        "" if word.style & GLUED else "\t" if word.left - before.right > 1.5 * word.size else " "
+        for before, word in pairwise(words)
+    )
+    texts = (word.text.translate(TO_RAISED) if word.style & MARK else word.text for word in words)
+    return "".join(gap + text for gap, text in zip(["", *gaps], texts, strict=True))

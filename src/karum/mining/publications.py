@@ -11,7 +11,7 @@ from pathlib import Path
 from karum.errors import InputError
 from karum.formats.tables import Row, stream_table
 from karum.mining.fonts import FontProfile
-from karum.mining.pages import GLUED, MARK, Kind, Line, Page, Word
+from karum.mining.pages import GLUED, MARK, TO_RAISED, Kind, Line, Page, Word
 from karum.mining.triage import triage_text
 from karum.notation.characters import SUPERSCRIPT_DIGITS
 
@@ -23,7 +23,6 @@ _SYLLABLES = re.compile(r"-\w{1,3}-\w{1,3}\b|KÙ\.|GÍN|\bma-na\b|\b[aiu]m?-[nm]
 _MARKDOWN = re.compile(r"^#+ |\*+(?=\S)|(?<=\S)\*+|^[|: -]*---[|: -]*$|</?(?:i|b|em|sub)>", re.MULTILINE)
 _RAISED = re.compile(r"<sup>([^<>]{1,12})</sup>")
 _TOKEN = re.compile(rf"(?<![^\s{SUPERSCRIPT_DIGITS}])[{SUPERSCRIPT_DIGITS}⁻]++(?![/⁄])|\S+")
-_TO_RAISED = str.maketrans("0123456789-", SUPERSCRIPT_DIGITS + "⁻")
 _FROM_RAISED = str.maketrans(SUPERSCRIPT_DIGITS + "⁻", "0123456789-")
 
 
@@ -81,7 +80,7 @@ def text_page(number: int, text: str, profile: FontProfile, is_wanted: bool = Tr
 
 
 def _raised(match: re.Match[str]) -> str:
-    return f"{{{match[1]}}}" if any(map(str.isalpha, match[1])) else match[1].translate(_TO_RAISED)
+    return f"{{{match[1]}}}" if any(map(str.isalpha, match[1])) else match[1].translate(TO_RAISED)
 
 
 def _words(row: str) -> list[Word]:

@@ -20,7 +20,7 @@ _TAKEN = (Role.HEADING, Role.SOURCE, Role.TRANSLATION)
 
 @dataclass(slots=True)
 class Document:
-    """A PDF, or one publication of a table. `unread` has the pages that need OCR, with the evidence."""
+    """A PDF, or one publication of a table. `unread` has the pages that can't be read, with the evidence."""
 
     name: str
     kinds: Counter[Kind] = field(default_factory=Counter)
@@ -44,7 +44,7 @@ class Report:
         if self._drawn >= MOST_DRAWN:
             self._undrawn += 1
             return
-        roles = Counter(line.role for line in page.lines if page.kind == Kind.TEXT)
+        roles = Counter(line.role for line in page.lines if not page.is_unread)
         cells = [cell for line in page.lines for cell in _cells(line)]
         start, self._drawn = document.drawn.start if document.drawn else self._spool.tell(), self._drawn + 1
         self._spool.write(

@@ -16,7 +16,7 @@ from karum.mining.headings import (
     label_in,
     unusual_label,
 )
-from karum.mining.pages import Kind, Line, Page, Role
+from karum.mining.pages import Line, Page, Role
 from karum.notation.labels import citations
 
 _WINDOW = 2  # Pages on each side, in which running heads recur.
@@ -40,14 +40,14 @@ def sections(pages: Iterable[Page]) -> Iterator[Section | Page]:
     """Each section as it ends, and each page once every section that has lines on it has been given."""
     section, waiting, last = Section(), deque[Page](), None
     for page, neighbours in _windows(pages):
-        if page.kind in (Kind.BROKEN, Kind.IMAGE) or (last is not None and page.number != last + 1):
+        if page.is_unread or (last is not None and page.number != last + 1):
             # A photograph may stand within a tablet, but so may a page of its text.
             section.is_cut = True
             yield section
             section = Section()
         last = page.number
         waiting.append(page)
-        if page.kind == Kind.TEXT:
+        if not page.is_unread:
             mark_running_heads(page, neighbours)
             lines = reading_order(page)
             size = body_size(lines)

@@ -8,12 +8,12 @@ from pathlib import Path
 from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.mining import publications
-from karum.mining.fonts import FontProfile
-from karum.mining.pages import Kind, Page
-from karum.mining.workers import Cluster, Cores, Pdf, Reader, open_pdf
+from karum.mining.pages import Page
+from karum.mining.reading import IMAGES, Method
+from karum.mining.workers import Cluster, Cores, Reader, Volume, open_volume
 
 log = logging.getLogger(__name__)
-_IMAGES, _TABLES = (".png", ".jpg", ".jpeg", ".tif", ".tiff"), (".csv", ".tsv")
+_TABLES = (".csv", ".tsv")
 
 
 class Shelf:
@@ -21,25 +21,25 @@ class Shelf:
         self,
         paths: Sequence[StrPath],
         workers: Cores | Cluster,
-        profile: FontProfile,
+        method: Method,
         cache: Path | None,
         encoding: str,
     ) -> None:
-        self._profile, self._encoding = profile, encoding
+        self._profile, self._encoding = method.profile, encoding
         self.failures: list[tuple[str, str]] = []
         self.paths: list[Path] = []
-        self._pdfs: dict[Path, Pdf] = {}
+        self._volumes: dict[Path, Volume] = {}
         found = {path.resolve(): path for given in paths for path in _files_in(Path(given))}
         if not found:
-            raise InputError("nothing to mine: give PDFs, publications.csv, or a folder that holds some")
+            raise InputError("nothing to mine: give PDFs, page images, publications.csv, or a folder that holds some")
         for path in found.values():
             with self.guarding(path):
                 path.stat()
-                if path.suffix.lower() not in (*_IMAGES, *_TABLES):
-                    self._pdfs[path] = open_pdf(path)
+                if path.suffix.lower() not in _TABLES:
+                    self._volumes[path] = open_volume(path)
                 self.paths.append(path)
-        self.pdf_pages = sum(each.pages for each in self._pdfs.values())
-        self._reader = Reader(self._pdfs.values(), workers, profile, cache)
+        self.pdf_pages = sum(each.pages for each in self._volumes.values())
+        self._reader = Reader(self._volumes.values(), workers, method, cache)
 
     @property
     def cached_pages(self) -> int:
@@ -47,10 +47,8 @@ class Shelf:
 
     def documents(self, path: Path) -> Iterator[tuple[str, Iterator[Page]]]:
         """A table's publications by name; any other file is one document, with the empty name."""
-        if path in self._pdfs:
-            yield "", self._reader.pages(self._pdfs[path])
-        elif path.suffix.lower() in _IMAGES:
-            yield "", iter([Page(1, 0, 0, Kind.IMAGE, "it is an image file", [])])
+        if path in self._volumes:
+            yield "", self._reader.pages(self._volumes[path])
         else:
             yield from publications.documents(path, self._encoding, self._profile)
 
@@ -70,6 +68,6 @@ def _files_in(path: Path) -> list[Path]:
     return [
         each
         for each in sorted(path.rglob("*"))
-        if each.suffix.lower() in (".pdf", *_IMAGES) or each.name.lower() == "publications.csv"
+        if each.suffix.lower() in (".pdf", *IMAGES) or each.name.lower() == "publications.csv"
         if each.is_file() and not any(part.startswith(".") for part in each.relative_to(path).parts)
     ]

@@ -15,6 +15,7 @@ from karum.mining.parts import Draft, Prose, Stretch, drafts_in
 from karum.mining.ranges import Range, split_at_ranges
 from karum.mining.rows import Row
 from karum.mining.sections import Section
+from karum.mining.spelling import DOUBTFUL, Review, Speller
 from karum.mining.triage import garbled_words
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
@@ -47,24 +48,26 @@ class Tablet:
     doubts: tuple[str, ...]
 
 
-def tablets_in(section: Section) -> Iterator[Tablet]:
+def tablets_in(section: Section, speller: Speller | None = None) -> Iterator[Tablet]:
     """Each line of the section is given its role."""
     drafts = [draft for draft in drafts_in(section) if draft.stretches[0].source]
     for draft in drafts:
-        if tablet := _tablet(draft, section, section.is_cut and draft is drafts[-1] and not draft.is_closed):
+        is_cut = section.is_cut and draft is drafts[-1] and not draft.is_closed
+        if tablet := _tablet(draft, section, is_cut, speller or Speller()):
             yield tablet
 
 
-def _tablet(draft: Draft, section: Section, is_cut: bool) -> Tablet | None:
+def _tablet(draft: Draft, section: Section, is_cut: bool, speller: Speller) -> Tablet | None:
     taken, lines, pieces = list(draft.heading), list[SourceLine](), list[tuple[int | None, str]]()
     prose = [each.line.text for stretch in draft.stretches for each in stretch.after]
     is_glossed = sum(bool(_GLOSS.fullmatch(text)) and text[0].islower() for text in prose) > max(1, 0.25 * len(prose))
-    has_ended = False
+    has_ended, review = False, Review()
     for stretch in draft.stretches:
         if has_ended and not stretch.beside:
             _mark([row.line for row in stretch.source] + [each.line for each in stretch.after], Role.COMMENTARY)
             continue
         first = len(lines)
+        _review(stretch.source, speller, section.plain, review)
         lines += _source_lines(stretch.source, lines[-1] if lines else None, section.plain)
         translation, notes = _translation(stretch)
         _mark([each.line for each in translation if not each.line.split], Role.TRANSLATION)
@@ -73,15 +76,31 @@ def _tablet(draft: Draft, section: Section, is_cut: bool) -> Tablet | None:
         is_cut = is_cut and not notes
         taken += [row.line for row in stretch.source] + [each.line for each in translation]
         _add_pieces(pieces, translation, lines, first)
+        review.flagged += [word.text for each in translation for word in each.words if _is_doubtful_number(word)]
     source, target = " ".join(each.written for each in lines), " ".join(text for _, text in pieces)
     if fault := Role.GLOSSES if is_glossed else _fault(draft, source, target, section.is_doubtful):
         _mark(taken, fault)
         return None
     doubts = _doubts(draft.label, source, target, is_cut)
+    named = [key for key in doubts if doubts[key] < 0.9]
+    if review.flagged:
+        named.append(f"OCR may have misread {' '.join(dict.fromkeys(review.flagged))}")
+        doubts[named[-1]] = max(0.3, 0.95 - 2 * len(review.flagged) / len(source.split()))
+    if review.restored:
+        named.append(f"restored from the corpus: {', '.join(map(' → '.join, dict.fromkeys(review.restored)))}")
     confidence = round(math.prod(doubts.values()), 2)
-    return Tablet(
-        draft.label, lines, pieces, _boxes(taken), confidence, tuple(key for key in doubts if doubts[key] < 0.9)
-    )
+    return Tablet(draft.label, lines, pieces, _boxes(taken), confidence, tuple(named))
+
+
+def _review(rows: Sequence[Row], speller: Speller, is_foreign: bool, review: Review) -> None:
+    is_broken = False  # The rest of a word from the row before is not a spelling.
+    for row in rows:
+        row.words[is_broken:] = [speller.reviewed(word, is_foreign, review) for word in row.words[is_broken:]]
+        is_broken = bool(row.words) and row.words[-1].text.endswith("-")
+
+
+def _is_doubtful_number(word: Word) -> bool:
+    return word.sureness < DOUBTFUL and not word.style & MARK and any(map(str.isnumeric, word.text))
 
 
 def _mark(lines: Sequence[Line], role: Role) -> None:

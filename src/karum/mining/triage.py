@@ -19,6 +19,11 @@ _VOWEL = re.compile("[aeiouy]", re.IGNORECASE)
 _SCAN, _PICTURE = 0.8, 0.3  # Of the page's area.
 
 
+def is_odd(character: str) -> bool:
+    """Whether a faulty font is likelier to have given it than an editor."""
+    return re.fullmatch(f'{_ODD}|{_STRANGE_LETTER.pattern}|["@#&]', character) is not None
+
+
 def garbled_words(words: Sequence[str]) -> list[str]:
     """Those with a symbol in place of a letter, or with syllables in letters that Akkadian lacks."""
     return [

@@ -1,4 +1,4 @@
-"""Read PDFs in portions: from the cache, else on this machine's cores or on a Dask cluster."""
+"""Read PDFs and images in portions: from the cache, else on this machine's cores or on a Dask cluster."""
 
 import hashlib
 import logging
@@ -17,9 +17,8 @@ from typing import Any
 
 from karum.errors import InputError, KarumError
 from karum.formats.files import replacing
-from karum.mining.fonts import FontProfile
 from karum.mining.pages import Page
-from karum.mining.pdfs import READER_VERSION, decode_pages, excerpt, opened, read_pages
+from karum.mining.reading import READER_VERSION, Method, count_pages, decode_pages, excerpt, read_pages
 
 log = logging.getLogger(__name__)
 MAX_BYTES, MAX_PAGES = 2 * 10**9, 20_000
@@ -28,7 +27,7 @@ _LONGEST_WAIT = 600  # Seconds, for one portion.
 
 
 @dataclass(frozen=True, slots=True)
-class Pdf:
+class Volume:
     path: Path
     pages: int
 
@@ -41,13 +40,12 @@ class _Portion:
     future: Any = None
 
 
-def open_pdf(path: Path) -> Pdf:
+def open_volume(path: Path) -> Volume:
     if (size := path.stat().st_size) > MAX_BYTES:
         raise InputError(f"it has {size / 1e9:.1f} GB; the limit is {MAX_BYTES / 1e9:.0f} GB. Split it")
-    with opened(path) as document:
-        if len(document) > MAX_PAGES:
-            raise InputError(f"it has {len(document):,} pages; the limit is {MAX_PAGES:,}. Split it")
-        return Pdf(path, len(document))
+    if (pages := count_pages(path)) > MAX_PAGES:
+        raise InputError(f"it has {pages:,} pages; the limit is {MAX_PAGES:,}. Split it")
+    return Volume(path, pages)
 
 
 class Cores:
@@ -56,19 +54,19 @@ class Cores:
     def __init__(self, count: int) -> None:
         self.count, self._pool = count, ProcessPoolExecutor(count, initializer=_serve_parent)
 
-    def submit(self, portion: _Portion, profile: FontProfile) -> Any:
+    def submit(self, portion: _Portion, method: Method) -> Any:
         try:
-            return self._pool.submit(read_pages, portion.path, portion.indices, profile)
+            return self._pool.submit(read_pages, portion.path, portion.indices, method)
         except BrokenProcessPool:
             self._pool = ProcessPoolExecutor(self.count, initializer=_serve_parent)
-            return self.submit(portion, profile)
+            return self.submit(portion, method)
 
-    def result(self, portion: _Portion, profile: FontProfile) -> bytes:
+    def result(self, portion: _Portion, method: Method) -> bytes:
         with suppress(BrokenProcessPool):
             return bytes(portion.future.result())
         # One crash fails all that is under way, so this portion is tried by itself.
         with suppress(BrokenProcessPool), ProcessPoolExecutor(1, initializer=_serve_parent) as alone:
-            return alone.submit(read_pages, portion.path, portion.indices, profile).result()
+            return alone.submit(read_pages, portion.path, portion.indices, method).result()
         raise InputError(
             f"it is damaged: the reader crashes on pages {portion.indices[0] + 1} to {portion.indices.stop}"
         )
@@ -106,12 +104,12 @@ class Cluster:
             log.info("The scheduler has no worker yet; waiting for one.")
         self.count = max(2, threads)
 
-    def submit(self, portion: _Portion, profile: FontProfile) -> Any:
+    def submit(self, portion: _Portion, method: Method) -> Any:
         return self._client.submit(
-            read_pages, excerpt(portion.path, portion.indices), portion.indices, profile, pure=False
+            read_pages, excerpt(portion.path, portion.indices), portion.indices, method, pure=False
         )
 
-    def result(self, portion: _Portion, profile: FontProfile) -> bytes:
+    def result(self, portion: _Portion, method: Method) -> bytes:
         from distributed import KilledWorker
 
         try:
@@ -130,38 +128,39 @@ class Cluster:
 class Reader:
     """Keeps the workers busy with the files to come, and holds only a few portions at a time."""
 
-    def __init__(self, pdfs: Iterable[Pdf], workers: Cores | Cluster, profile: FontProfile, cache: Path | None) -> None:
-        self._workers, self._profile, self._cache = workers, profile, cache
-        self._coming = (portion for pdf in pdfs for portion in self._portions(pdf))
+    def __init__(self, volumes: Iterable[Volume], workers: Cores | Cluster, method: Method, cache: Path | None) -> None:
+        self._workers, self._method, self._cache = workers, method, cache
+        self._coming = (portion for volume in volumes for portion in self._portions(volume))
         self._begun: deque[_Portion] = deque()
         self.cached_pages = 0
         self._begin()
 
-    def pages(self, pdf: Pdf) -> Iterator[Page]:
+    def pages(self, volume: Volume) -> Iterator[Page]:
         """Ask for the files in their order. One that fails may be left unfinished."""
-        remaining = pdf.pages
+        remaining = volume.pages
         while remaining:
             self._begin()
-            if (portion := self._begun.popleft()).path == pdf.path:
+            if (portion := self._begun.popleft()).path == volume.path:
                 yield from self._finish(portion)
                 remaining -= len(portion.indices)
 
-    def _portions(self, pdf: Pdf) -> Iterator[_Portion]:
+    def _portions(self, volume: Volume) -> Iterator[_Portion]:
         key = ""
         if self._cache:
-            with suppress(OSError), pdf.path.open("rb") as file:
+            with suppress(OSError), volume.path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256")
-                digest.update(repr((READER_VERSION, self._profile)).encode())
+                digest.update(repr((READER_VERSION, self._method)).encode())
                 key = digest.hexdigest()[:32]
-        for first in range(0, pdf.pages, _PORTION):
+        length = min(_PORTION, 1 + volume.pages // 16)  # A short scan should keep every core busy too.
+        for first in range(0, volume.pages, length):
             cached = self._cache / key / f"{first + 1}.json" if self._cache and key else None
-            yield _Portion(pdf.path, range(first, min(pdf.pages, first + _PORTION)), cached)
+            yield _Portion(volume.path, range(first, min(volume.pages, first + length)), cached)
 
     def _begin(self) -> None:
         while len(self._begun) < 4 * self._workers.count and (portion := next(self._coming, None)):
             if not (portion.cached and portion.cached.exists()):
                 with suppress(InputError, OSError):  # It is raised again when that file's turn comes.
-                    portion.future = self._workers.submit(portion, self._profile)
+                    portion.future = self._workers.submit(portion, self._method)
             self._begun.append(portion)
 
     def _finish(self, portion: _Portion) -> list[Page]:
@@ -170,8 +169,8 @@ class Reader:
                 pages = decode_pages(portion.cached.read_bytes())
                 self.cached_pages += len(pages)
                 return pages
-        portion.future = portion.future or self._workers.submit(portion, self._profile)
-        content = self._workers.result(portion, self._profile)
+        portion.future = portion.future or self._workers.submit(portion, self._method)
+        content = self._workers.result(portion, self._method)
         if portion.cached and self._cache:
             try:
                 portion.cached.parent.mkdir(parents=True, exist_ok=True)

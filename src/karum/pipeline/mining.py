@@ -20,9 +20,11 @@ from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
 from karum.formats.records import Record, Skipped
 from karum.mining.editions import editions_of
 from karum.mining.fonts import load_profile
+from karum.mining.ocr.recognizer import OcrModel, load_model
 from karum.mining.pages import Kind, Page
 from karum.mining.report import Document, Report
 from karum.mining.sections import sections
+from karum.mining.spelling import Speller
 from karum.mining.tablets import Tablet, tablets_in
 from karum.notation.rules import NO_RULES, Rules
 from karum.pipeline.models import cache_folder
@@ -30,8 +32,6 @@ from karum.progress import Advance, progress_bar
 
 if TYPE_CHECKING:
     from karum.mining.shelf import Shelf
-
-_NEED_OCR = (Kind.BROKEN, Kind.IMAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +56,13 @@ class MiningReport:
     new_editions: int
     failures: list[tuple[str, str]]
     path: Path
+    unread_pages: int
 
     def __str__(self) -> str:
-        unread = sum(self.pages.get(kind, 0) for kind in _NEED_OCR)
+        unread = f"; {self.unread_pages:,} had no legible text" * bool(self.unread_pages)
         languages = ", ".join(f"{count:,} {name or 'untranslated'}" for name, count in self.languages.items())
         return (
-            f"Read {sum(self.pages.values()):,} pages ({self.cached_pages:,} from the cache); {unread:,} need OCR. "
+            f"Read {sum(self.pages.values()):,} pages ({self.cached_pages:,} from the cache){unread}. "
             f"Found {self.tablets:,} tablets{languages and f' ({languages})'}; added {self.new_editions:,} editions."
         )
 
@@ -71,6 +72,7 @@ def mine(
     corpus: StrPath | None = None,
     report: StrPath | None = None,
     fonts: StrPath | None = None,
+    ocr: StrPath | None = None,
     period: str | None = None,
     rules: Rules = NO_RULES,
     workers: int | None = None,
@@ -78,7 +80,7 @@ def mine(
     cache: bool = True,
     encoding: str = DEFAULT_ENCODING,
 ) -> MiningReport:
-    """Add the tablets in PDFs, folders of them, or Kaggle's publications.csv to the corpus, and write a report.
+    """Add the tablets in PDFs, page images, folders or Kaggle's publications.csv to the corpus, and write a report.
 
     A file that can't be read adds nothing and is listed in `failures`; the others are still added.
     """
@@ -91,21 +93,26 @@ def mine(
         Corpus(target, create=True).close()
     files: list[tuple[StrPath, list[Record]]] = []
     documents: list[Document] = []
-    with _shelf(paths, fonts, workers, scheduler, cache, encoding) as shelf, closing(Report()) as drawing:
+    model, speller = load_model(ocr), Speller(lambda: _sound_texts(target))
+    with open_shelf(paths, fonts, model, workers, scheduler, cache, encoding) as shelf, closing(Report()) as drawing:
         with ThreadPoolExecutor(1) as beside, progress_bar("Mining", shelf.pdf_pages) as advance:
             beside.submit(load_identifier)  # It takes as long as reading a short paper.
             for path in shelf.paths:
                 with shelf.guarding(path):
                     found: list[Document] = []
                     for name, pages in shelf.documents(path):
-                        found.append(_mine(path, name, pages, drawing, len(documents) + len(found) + 1, advance))
+                        number = len(documents) + len(found) + 1
+                        found.append(_mine(path, name, pages, speller, drawing, number, advance))
                     files.append((path, [record for each in found for record in _records(each)]))
                     documents += found
         added = add_files(files, corpus, period, rules).new_editions if files else 0
         editions = [edition for each in documents for edition in each.editions]
         kinds = {str(kind): count for kind, count in sum((each.kinds for each in documents), Counter[Kind]()).items()}
         languages = dict(Counter(each.language for each in editions).most_common())
-        result = MiningReport(kinds, shelf.cached_pages, len(editions), languages, added, shelf.failures, report)
+        unread = sum(len(each.unread) for each in documents)
+        result = MiningReport(
+            kinds, shelf.cached_pages, len(editions), languages, added, shelf.failures, report, unread
+        )
         if documents:
             drawing.write(report, str(result), documents, shelf.failures)
     return result
@@ -114,13 +121,16 @@ def mine(
 def triage(
     *paths: StrPath,
     fonts: StrPath | None = None,
+    ocr: StrPath | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
     encoding: str = DEFAULT_ENCODING,
 ) -> Iterator[Verdict]:
     """What each page is, and the evidence. If a file can't be read, an error is raised after the others."""
-    with _shelf(paths, fonts, workers, scheduler, cache, encoding) as shelf:
+    if ocr is not None:  # No page is read by OCR, but a wrong folder should be known.
+        load_model(ocr)
+    with open_shelf(paths, fonts, None, workers, scheduler, cache, encoding) as shelf:
         for path in shelf.paths:
             with shelf.guarding(path):
                 for name, pages in shelf.documents(path):
@@ -134,37 +144,50 @@ def require_all_read(failures: Sequence[tuple[str, str]]) -> None:
 
 
 @contextmanager
-def _shelf(
+def open_shelf(
     paths: Sequence[StrPath],
     fonts: StrPath | None,
+    ocr: OcrModel | None,
     workers: int | None,
     scheduler: str | None,
     cache: bool,
     encoding: str,
 ) -> Iterator["Shelf"]:
-    if not find_spec("pypdfium2"):
+    if not all(map(find_spec, ("pypdfium2", "onnxruntime", "cv2", "PIL"))):
         raise InputError("mining needs the `pdf` extra: in karum's folder, run pip install '.[pdf]'")
     if workers is not None and not 1 <= workers <= 1024:
         raise InputError(f"there can be from 1 to 1,024 workers, not {workers}")
+    from karum.mining.reading import Method
     from karum.mining.shelf import Shelf
     from karum.mining.workers import Cluster, Cores
 
-    profile = load_profile(fonts)
+    method = Method(load_profile(fonts), ocr)
     with closing(Cluster(scheduler) if scheduler else Cores(workers or core_count())) as pool:
-        yield Shelf(paths, pool, profile, cache_folder("pages") if cache else None, encoding)
+        yield Shelf(paths, pool, method, cache_folder("pages") if cache else None, encoding)
 
 
-def _mine(path: Path, name: str, pages: Iterable[Page], drawing: Report, number: int, advance: Advance) -> Document:
+def _sound_texts(corpus: Path) -> Iterator[str]:
+    """Not mined ones, lest OCR's own errors come to vouch for each other."""
+    if corpus.exists():
+        with Corpus(corpus, create=True) as store:
+            yield from (entry.spelling for entry in store.lexicon())
+            for _, _, editions in store.editions():
+                yield from (each.transliteration for each in editions.values() if not each.boxes)
+
+
+def _mine(
+    path: Path, name: str, pages: Iterable[Page], speller: Speller, drawing: Report, number: int, advance: Advance
+) -> Document:
     document, tablets = Document(name or path.name), list[Tablet]()
     for item in sections(pages):
         if isinstance(item, Page):
             document.kinds[item.kind] += 1
-            if item.kind in _NEED_OCR:
+            if item.is_unread:
                 document.unread.append((item.number, item.kind, item.evidence))
             drawing.add(document, number, item)
             advance(not item.plain, note=f"({document.name}, page {item.number})")
         else:
-            tablets += tablets_in(item)
+            tablets += tablets_in(item, speller)
     document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
     return document
 
@@ -175,5 +198,5 @@ def _records(document: Document) -> Iterator[Record]:
     for (_, kind), run in groupby(enumerate(document.unread), key=lambda item: (item[1][0] - item[0], item[1][1])):
         pages = [page for _, page in run]
         (first, _, evidence), last = pages[0], pages[-1][0]
-        which = f"pages {first} to {last} need" if last > first else f"page {first} needs"
-        yield Skipped(first, f"{which} OCR, as {kind}: {evidence}", document.name)
+        which = f"pages {first} to {last}" if last > first else f"page {first}"
+        yield Skipped(first, f"{which} can't be read, as {kind}: {evidence}", document.name)

@@ -1,0 +1,92 @@
+"""Run the line recogniser on a strip."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from karum.errors import InputError
+from karum.formats.files import StrPath, read_bytes
+from karum.mining.ocr.strips import CARD_FILE, FRAME, NETWORK_FILE, OCR_FORMAT, Trait
+
+BUNDLED = Path(__file__).parents[2] / "models" / "ocr"
+
+
+@dataclass(frozen=True, slots=True)
+class OcrModel:
+    """It travels to the workers, which may not see the user's disk. The bundled network they have already."""
+
+    signature: str
+    alphabet: str = field(repr=False)
+    network: bytes | None = field(repr=False, compare=False)
+
+
+def load_model(folder: StrPath | None = None) -> OcrModel:
+    path = BUNDLED if folder is None else Path(folder)
+    try:
+        card = json.loads(read_bytes(path / CARD_FILE))
+        version, alphabet, signature = int(card["format"]), str(card["alphabet"]), card["sha256"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is not a recogniser from `karum train-ocr`") from None
+    if version > OCR_FORMAT:
+        raise InputError(f"{path} was made by a newer karum; upgrade karum to use it")
+    network = None if folder is None else read_bytes(path / NETWORK_FILE)
+    if network is not None and hashlib.sha256(network).hexdigest() != signature:
+        raise InputError(f"{path / NETWORK_FILE} is damaged: its checksum is not the one in {CARD_FILE}")
+    return OcrModel(signature, alphabet, network)
+
+
+class Letters(NamedTuple):
+    """What was read, spaces included."""
+
+    text: str
+    x: NDArray[np.float64]  # Each one's middle.
+    sureness: NDArray[np.float64]
+    traits: NDArray[np.float32]  # [letters, Trait]
+
+    def typical(self, trait: Trait) -> float:
+        return float(np.median(self.traits[:, trait])) if self.text else 0.0
+
+
+class Recognizer:
+    def __init__(self, model: OcrModel) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # Pages are shared out, not lines.
+        network = model.network or read_bytes(BUNDLED / NETWORK_FILE)
+        self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        self.alphabet = model.alphabet
+
+    def read(self, strip: NDArray[np.uint8]) -> Letters:
+        classes, traits = (each[0] for each in self._session.run(None, {"strip": strip[None, None] / np.float32(255)}))
+        best, chance = classes.argmax(1), np.exp(classes.max(1).astype(np.float64))
+        # CTC: a run of frames with one class is one character, and class 0 is none.
+        starts = np.flatnonzero(np.diff(best, prepend=-1))
+        ends = np.append(starts[1:], len(best))
+        kept = best[starts] > 0
+        sureness = np.maximum.reduceat(chance, starts)
+        # A frame that nearly showed some other character casts doubt on the one before it.
+        shown = np.flatnonzero(kept)
+        if not len(shown):
+            return Letters("", np.zeros(0), np.zeros(0), traits[:0])
+        owner = np.maximum(0, np.searchsorted(starts[shown], np.arange(len(best)), "right") - 1)
+        labels = best[starts[shown]]
+        frames, following = np.arange(len(best)), labels[np.minimum(owner + 1, len(shown) - 1)]
+        expected = np.exp(classes[:, 0]) + np.exp(classes[frames, labels[owner]])
+        expected += np.exp(classes[frames, following]) * (following != labels[owner])
+        sureness = sureness[shown]
+        np.minimum.at(sureness, owner, expected)
+        middles = (starts + ends)[shown] / 2
+        text = "".join([self.alphabet[label - 1] for label in labels.tolist()])
+        return Letters(text, middles * FRAME, sureness, traits[(middles - 0.5).astype(int)])
+
+
+@lru_cache(maxsize=1)
+def recognizer_for(model: OcrModel) -> Recognizer:
+    return Recognizer(model)

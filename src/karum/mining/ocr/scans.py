@@ -1,0 +1,115 @@
+"""Read a picture of a page, whichever way up it lies."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from karum.mining.ocr.ink import Floats, Picture, ink_of
+from karum.mining.ocr.recognizer import Letters, Recognizer
+from karum.mining.ocr.segments import Segment, find_segments, likely_turns
+from karum.mining.ocr.setting import Stretch, lines_from
+from karum.mining.ocr.strips import BASELINE, EM, FRAME, HEIGHT, Trait
+from karum.mining.pages import Line
+
+_MARGIN = 0.45  # Of paper at each end of a strip, in ems.
+_SMALLEST_EM, _MOST_SEGMENTS = 9, 2000
+_SAMPLES = 5  # Lines that are tried, to tell whether the page is upright and how large its type is.
+
+
+class Scan(NamedTuple):
+    """The size is the upright page's."""
+
+    width: float
+    height: float
+    lines: list[Line]
+    remark: str
+    is_blank: bool = False
+
+
+class Sheet:
+    """Ink from which level strips are cut."""
+
+    def __init__(self, ink: Picture, em: float, recognizer: Recognizer, turn: complex = 1) -> None:
+        self._scale, self._recognizer, self._turn = min(1, 1.15 * EM / em), recognizer, turn
+        if self._scale < 0.8 and min(ink.shape) * self._scale > 1:  # Sampling alone would skip thin strokes.
+            self._ink = cv2.resize(ink, None, fx=self._scale, fy=self._scale, interpolation=cv2.INTER_AREA)
+        else:
+            self._ink, self._scale = ink, 1
+
+    def read(self, left: float, right: float, baseline: Callable[[Floats], Floats], em: float) -> Letters:
+        step, start = em / EM, left - _MARGIN * em
+        columns = FRAME * math.ceil((right + _MARGIN * em - start) / step / FRAME)
+        x = start + (np.arange(columns) + 0.5) * step
+        along = (x + 1j * baseline(np.clip(x, left, right))) / self._turn * self._scale - (0.5 + 0.5j)
+        across = 1j * (np.arange(HEIGHT) + 0.5 - BASELINE) * step / self._turn * self._scale
+        places = along.astype(np.complex64) + across.astype(np.complex64)[:, None]
+        strip = cv2.remap(self._ink, places.view(np.float32).reshape(HEIGHT, -1, 2), None, cv2.INTER_CUBIC)  # type: ignore[call-overload]
+        letters = self._recognizer.read(strip)
+        return letters._replace(x=start + letters.x * step)
+
+    def fit(self, segment: Segment, em: float) -> Stretch:
+        """Read it, and again if the recogniser finds that it was cut too large, too small, too high or too low."""
+        size, shift = segment.em or em, 0.0
+        for _ in range(3):
+            letters = self.read(segment.left, segment.right, segment.baseline + shift, size)
+            growth, drop = letters.typical(Trait.LOG_SIZE), letters.typical(Trait.DROP)
+            size, shift = size * math.exp(growth), shift + drop * size
+            if (abs(growth) < 0.17 or segment.letters < 4) and abs(drop) < 0.08:
+                break
+        y = float(segment.baseline((segment.left + segment.right) / 2)) + shift
+        return Stretch(letters, segment.spans, y, size)
+
+
+def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer) -> Scan:
+    """`points` is the size of a pixel."""
+    ink, blots = ink_of(grey)
+    height, width = grey.shape
+    for turn in likely_turns(blots):
+        level = blots.turned(turn)
+        if (em := level.em()) < _SMALLEST_EM:
+            continue
+        sheet, segments = Sheet(ink, em, recognizer, turn), find_segments(level, em)[:_MOST_SEGMENTS]
+        samples = [sheet.fit(segment, em) for segment in segments[:_SAMPLES]]
+        if not (sizes := [each.size for each in samples if _is_plain(each.letters)]):
+            continue
+        stretches = samples + [sheet.fit(segment, median(sizes)) for segment in segments[_SAMPLES:]]
+        kept, lost = _legible(stretches, segments)
+        upright = (height, width) if abs(turn.imag) > abs(turn.real) else (width, height)
+        corner = complex(width, height) / 2 * turn - complex(*upright) / 2
+        lines = lines_from([each.placed(corner, points) for each in kept], number)
+        angle = math.degrees(np.angle(turn))
+        remarks = [f"turned by {angle:.1f}°"] * (abs(angle) >= 0.05) + [f"{lost} illegible lines"] * bool(lost)
+        return Scan(upright[0] * points, upright[1] * points, lines, ", ".join(["read by OCR", *remarks]))
+    is_blank = bool(blots.area.sum() < 0.0005 * grey.size and np.median(grey[::8, ::8]) > 128)
+    return Scan(width * points, height * points, [], "OCR finds no legible print", is_blank)
+
+
+def _is_legible(letters: Letters) -> bool:
+    return bool(letters.text.strip()) and letters.typical(Trait.LEGIBLE) > 0 and letters.sureness.mean() > 0.55
+
+
+def _is_plain(letters: Letters) -> bool:
+    """Print beyond doubt, which no picture gives by chance."""
+    distinct = {each for each in letters.text if each.isalnum()}
+    return len(distinct) > 2 and bool(
+        (letters.traits[:, Trait.LEGIBLE] > 1).mean() > 0.8 > 1.6 - letters.sureness.mean()
+    )
+
+
+def _legible(stretches: Sequence[Stretch], segments: Sequence[Segment]) -> tuple[list[Stretch], int]:
+    """And how many long ones are not. Within a picture, a few strokes may pass for a word."""
+    places = np.array([(each.spans[0, 0] + each.spans[-1, 1]) / 2 + 1j * each.y for each in stretches])
+    is_legible = np.array([_is_legible(each.letters) for each in stretches])
+    kept = []
+    for index in np.flatnonzero(is_legible).tolist():
+        stretch, text = stretches[index], stretches[index].letters.text
+        around = is_legible[abs(places - places[index]) < 6 * stretch.size]
+        is_word = any(map(str.isalnum, text)) or "..." in text.replace(" ", "") or "[" in text or "]" in text
+        is_clear = around.mean() > 0.6 and is_legible.mean() > 0.4
+        if is_word and (is_clear or (len(text) > 7 and _is_plain(stretch.letters))):
+            kept.append(stretch)
+    return kept, sum(segment.letters > 7 for segment, legible in zip(segments, is_legible, strict=True) if not legible)

@@ -1,0 +1,130 @@
+"""Find the way that print runs, and its stretches of line. A wide gap, such as a gutter, ends a stretch."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.polynomial import Polynomial
+from numpy.typing import NDArray
+
+from karum.mining.ocr.ink import Blots, Floats
+
+_STEEPEST = np.radians(12)
+_CELLS = 12  # To an em, on the canvas where letters are joined.
+_JOINED, _REACHED = 0.9, 1.25  # The widest gaps in a stretch, in ems: between letters, and to a stop or a number.
+_Indices = NDArray[np.intp]
+
+
+class Segment(NamedTuple):
+    """`spans` are the left and right edges of its blots. `em` is 0 unless it is plainly not the page's."""
+
+    baseline: Polynomial
+    spans: Floats
+    letters: int
+    em: float
+
+    @property
+    def left(self) -> float:
+        return float(self.spans[:, 0].min())
+
+    @property
+    def right(self) -> float:
+        return float(self.spans[:, 1].max())
+
+
+def likely_turns(blots: Blots) -> list[complex]:
+    """The four products that would make lines level, the likeliest first."""
+    found = []
+    for quarter in (1 + 0j, 1j):
+        turned = blots.turned(quarter)
+        if em := turned.em():
+            feet = (turned.middle + 0.5j * turned.height)[turned.are_letters(em)][:20_000]
+            angle, sharpness = _level(feet, em) if len(feet) > 8 else (0.0, 0.0)
+            found.append((sharpness * (1.3 if quarter == 1 else 1), quarter * np.exp(1j * angle)))
+    found.sort(key=lambda each: -each[0])
+    return [complex(sign * turn) for _, turn in found for sign in (1, -1)]
+
+
+def _level(feet: NDArray[np.complex128], em: float) -> tuple[float, float]:
+    """The angle at which most letters stand on common lines, and how many do."""
+
+    def sharpness(angle: float, cell: float) -> float:
+        heights = (feet * np.exp(1j * angle)).imag
+        counts = np.convolve(np.bincount(((heights - heights.min()) / cell).astype(int)), (1, 2, 3, 2, 1))
+        return float(counts @ counts)
+
+    best = 0.0
+    for reach, cell in ((_STEEPEST, em / 8), (_STEEPEST / 20, em / 30)):
+        angles = best + np.array(sorted(np.linspace(-reach, reach, 61), key=abs))
+        best = float(max(angles, key=lambda angle: sharpness(angle, cell)))
+    return best, sharpness(best, em / 30) / len(feet)
+
+
+def find_segments(blots: Blots, em: float) -> list[Segment]:
+    """Of level blots. The longest come first."""
+    x, y = blots.middle.real, blots.middle.imag
+    spans, feet = np.stack([x - blots.width / 2, x + blots.width / 2], 1), y + blots.height / 2
+    is_letter = blots.are_letters(em)
+    is_large = (blots.height >= 1.25 * em) & (blots.height < 3 * em) & (blots.width < 2 * blots.height)
+    is_free = (blots.area > (0.06 * em) ** 2) & (blots.height < 3 * em) & (blots.width < 6 * em)
+    is_dot = (blots.width < 0.25 * em) & (blots.height < 0.25 * em)
+    by_height = np.argsort(y)
+    heights, segments = y[by_height], []
+    chains = _chains(blots, is_letter, em, _JOINED)
+    # A title's letters stand together; letters of two lines that touch stand alone.
+    titles = [chain for chain in _chains(blots, is_large, 2 * em, _JOINED) if len(chain) > 3]
+    lines = np.full(len(x), np.nan)  # Of each long chain's letters.
+    curves = [_baseline(x[chain], feet[chain], em) for chain in titles + chains]
+    for chain, curve in zip(titles + chains, curves, strict=True):
+        if len(chain) > 6:
+            lines[chain] = curve(x[chain])
+
+    def gather(chain: _Indices, baseline: Polynomial, size: float, letters: int) -> None:
+        ends = x[chain].min(), x[chain].max()
+        level = baseline(np.linspace(*ends, 5))
+        near = by_height[slice(*np.searchsorted(heights, (level.min() - size, level.max() + size)))]
+        level = baseline(np.clip(x[near], *ends))
+        fits = is_free[near] & (y[near] > level - 0.88 * size) & (y[near] < level + 0.22 * size)
+        near = np.union1d(near[fits & ~(abs(lines[near] - level) > 0.2 * size)], chain)
+        near = near[np.argsort(spans[near, 0])]
+        apart = spans[near[1:], 0] - np.maximum.accumulate(spans[near, 1])[:-1] > _REACHED * size
+        group = np.append(0, np.cumsum(apart))
+        own = near[group == group[np.flatnonzero(near == chain[0])[0]]]
+        is_free[own] = False
+        segments.append(Segment(baseline, spans[own], letters, size * (size != em)))
+
+    for chain, curve in zip(titles + chains, curves, strict=True):
+        if is_free[chain].mean() > 0.5:
+            tall = float(np.percentile(blots.height[chain], 75)) / 0.68
+            gather(chain, curve, tall if len(chain) > 3 and tall > 1.5 * em else em, len(chain))
+    for chain in _chains(blots, is_free & is_dot, em, 0.6):  # A line may hold nothing but the dots of a gap.
+        if len(chain) > 2 and np.ptp(feet[chain]) < 0.1 * em and is_free[chain].all():
+            gather(chain, Polynomial([feet[chain].mean()]), em, 0)
+    return segments
+
+
+def _chains(blots: Blots, chosen: NDArray[np.bool_], em: float, gap: float) -> list[_Indices]:
+    """Blots that follow each other at one height, the longest rows first."""
+    if not len(indices := np.flatnonzero(chosen)):
+        return []
+    middles = blots.middle[indices] * _CELLS / em
+    reach = (blots.width[indices] / em + gap) * _CELLS / 2
+    x, y = (middles.real - (middles.real - reach).min()), (middles.imag - middles.imag.min()).round().astype(int)
+    canvas = np.zeros((y.max() + 3, int((x + reach).max()) + 1), np.uint8)
+    for top, left, right in zip(y.tolist(), (x - reach).astype(int), (x + reach).astype(int), strict=True):
+        canvas[top : top + 3, left : right + 1] = 1
+    labels = cv2.connectedComponents(canvas, connectivity=4)[1][y, x.astype(int)]
+    order = np.argsort(labels, kind="stable")
+    return sorted(np.split(indices[order], np.flatnonzero(np.diff(labels[order])) + 1), key=len, reverse=True)
+
+
+def _baseline(x: Floats, feet: Floats, em: float) -> Polynomial:
+    """Through the letters that have no tail. A long line may bend, as it does near a book's spine."""
+    agreeing = (abs(feet[:, None] - feet[:500]) < 0.06 * em).sum(1)
+    curve = Polynomial([feet[np.lexsort((feet, -agreeing))[0]]])
+    for degree, tolerance in ((1, 0.17), (2, 0.13), (3, 0.1)):
+        on_it = abs(feet - curve(x)) < tolerance * em
+        if on_it.sum() < 8 * degree or np.ptp(x[on_it]) < max(6 * degree * em, 0.6 * np.ptp(x)):
+            break
+        curve = Polynomial.fit(x[on_it], feet[on_it], degree)
+    return curve

@@ -1,0 +1,1 @@
+"""Training the line recogniser on lines that are set and worn as it goes."""

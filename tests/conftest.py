@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from invented import TINY_RECIPE, invented_tablets
+from servers import KEY, ScriptedLLM, serving
 
 import karum
 
@@ -19,7 +20,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("KARUM_CORPUS", raising=False)
+    for name in ("KARUM_CORPUS", "OPENAI_BASE_URL", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("KARUM_CACHE", str(tmp_path.with_name(f"{tmp_path.name}-cache")))
 
 
@@ -60,6 +62,15 @@ def toy_data(toy_corpus):
 def latex():
     if not shutil.which("pdflatex"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("install pdflatex to typeset test editions")
+
+
+@pytest.fixture
+def llm(monkeypatch):
+    """A scripted server, which `--llm` is pointed at."""
+    with serving(scripted := ScriptedLLM()) as url:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield scripted
 
 
 def run(*arguments, stdin="", code=0, **options):

@@ -118,8 +118,8 @@ def test_other_files_and_newer_corpora_are_left_alone(kaggle):
             karum.import_files(kaggle, corpus=path)
     karum.import_files(kaggle)
     with closing(sqlite3.connect("karum.db")) as ours:
-        ours.execute("PRAGMA user_version = 4")
-    with pytest.raises(karum.InputError, match="corpus format 4"):
+        ours.execute("PRAGMA user_version = 99")
+    with pytest.raises(karum.InputError, match="corpus format 99"):
         karum.Corpus()
 
 

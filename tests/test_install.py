@@ -60,6 +60,8 @@ def test_a_missing_extra_is_named_in_one_line(programs, toy_corpus):
     assert "[train]" in line
     (line,) = output(programs / "karum", "mine", "edition.pdf", code=2).splitlines()
     assert "[pdf]" in line
+    (line,) = output(programs / "karum", "align", "--llm", "any", "--corpus", toy_corpus, code=2).splitlines()
+    assert "[llm]" in line
 
 
 def test_a_git_url_installs_too(programs):

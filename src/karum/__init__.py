@@ -4,9 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from karum.alignment.aligner import align as align
     from karum.alignment.aligner import learn_statistics as learn_statistics
-    from karum.alignment.keys import score_alignment as score_alignment
     from karum.corpus.exporting import export as export
     from karum.corpus.importing import import_files as import_files
     from karum.corpus.store import Corpus as Corpus
@@ -17,9 +15,18 @@ if TYPE_CHECKING:
     from karum.evaluation.metrics import score as score
     from karum.formats.lines import normalize_file as normalize_file
     from karum.formats.rule_files import load_rules as load_rules
+    from karum.llm.prompting import save_prompts as save_prompts
+    from karum.llm.settings import LLM as LLM
     from karum.notation import normalize as normalize
+    from karum.pipeline.aligning import align as align
+    from karum.pipeline.aligning import score_alignment as score_alignment
     from karum.pipeline.auditing import audit as audit
     from karum.pipeline.building import build as build
+    from karum.pipeline.enriching import export_words as export_words
+    from karum.pipeline.enriching import fetch_oare as fetch_oare
+    from karum.pipeline.enriching import import_oare as import_oare
+    from karum.pipeline.enriching import make_labels as make_labels
+    from karum.pipeline.enriching import make_versions as make_versions
     from karum.pipeline.mining import mine as mine
     from karum.pipeline.mining import triage as triage
     from karum.pipeline.models import convert as convert
@@ -40,25 +47,32 @@ _MODULES = {
     "Corpus": "corpus.store",
     "InputError": "errors",
     "KarumError": "errors",
+    "LLM": "llm.settings",
     "Model": "translation.members",
     "Translator": "pipeline.translating",
-    "align": "alignment.aligner",
+    "align": "pipeline.aligning",
     "analyze_files": "evaluation.analysis",
     "audit": "pipeline.auditing",
     "build": "pipeline.building",
     "convert": "pipeline.models",
     "estimate_training": "pipeline.training",
     "export": "corpus.exporting",
+    "export_words": "pipeline.enriching",
+    "fetch_oare": "pipeline.enriching",
     "import_files": "corpus.importing",
+    "import_oare": "pipeline.enriching",
     "learn_statistics": "alignment.aligner",
     "load_rules": "formats.rule_files",
+    "make_labels": "pipeline.enriching",
+    "make_versions": "pipeline.enriching",
     "mine": "pipeline.mining",
     "normalize": "notation",
     "normalize_file": "formats.lines",
     "ocr_files": "pipeline.ocr",
     "read_print": "pipeline.ocr",
+    "save_prompts": "llm.prompting",
     "score": "evaluation.metrics",
-    "score_alignment": "alignment.keys",
+    "score_alignment": "pipeline.aligning",
     "score_files": "evaluation.files",
     "select": "translation.selection",
     "select_file": "translation.pools",

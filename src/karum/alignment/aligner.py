@@ -1,21 +1,25 @@
 """Align a whole corpus: first from the shipped statistics, then with what the corpus itself has taught."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
+from karum.alignment.asking import digest_of, is_open_to_llm, links_from, question_about
 from karum.alignment.counts import NO_COUNTS, Counts
 from karum.alignment.linking import link
 from karum.alignment.segmenter import Segmenter
-from karum.alignment.statistics import Statistics, load_statistics
-from karum.alignment.tasks import Link, Task, pairs_of, tasks_of
+from karum.alignment.statistics import Statistics
+from karum.alignment.tasks import Link, Method, Task, pairs_of, tasks_of
 from karum.alignment.word_model import WordModel
-from karum.corpus.store import Corpus
+from karum.corpus.store import Corpus, Ranges
 from karum.corpus.tablets import REPEATED, UNTRANSLATED, Pair, Reading
+from karum.corpus.words import WordData
 from karum.errors import InputError
 from karum.formats.files import StrPath, refuse_to_overwrite
+from karum.llm.client import Client
+from karum.llm.usage import Usage
 from karum.progress import progress_bar
 
 _ROUNDS_FROM_NOTHING = 6
@@ -25,18 +29,28 @@ _RAREST_SAVED_LINK = 0.6  # What rests on less than one sighting would only conf
 
 @dataclass(frozen=True, slots=True)
 class AlignmentReport:
-    """`sets` counts tablets: `breaker` has whole translations, `fixer` anchored sentences, and `generator` none."""
+    """`sets` counts tablets: `breaker` has whole translations, `fixer` anchored sentences, and `generator` none.
+
+    `llm_pairs` counts the pairs that an LLM broke, in this run or an earlier one. `llm` is what this run asked.
+    """
 
     tablets: int
     pairs: int
     rejections: dict[str, int]
     sets: dict[str, int]
+    llm_pairs: int = 0
+    llm: Usage | None = None
 
     def __str__(self) -> str:
+        if self.llm and self.llm.llm.dry_run:
+            return str(self.llm)
         sets = ", ".join(f"{name} set {count:,}" for name, count in self.sets.items())
         reasons = "".join(f"\n  {count:>6,}  {reason}" for reason, count in self.rejections.items())
-        return f"Aligned {self.tablets:,} tablets into {self.pairs:,} pairs ({sets})." + (
-            reasons and f" Left out:{reasons}"
+        return (
+            f"Aligned {self.tablets:,} tablets into {self.pairs:,} pairs ({sets})."
+            + f" An LLM found the breaks of {self.llm_pairs:,}." * bool(self.llm_pairs)
+            + (reasons and f" Left out:{reasons}")
+            + f"\n{self.llm}" * bool(self.llm)
         )
 
 
@@ -61,9 +75,25 @@ class Job:
 
     @property
     def in_doubt(self) -> bool:
-        return any(
-            each.sentences and (each.rejection or each.confidence < _SETTLED) for links in self.links for each in links
-        )
+        return any(map(_in_doubt, self.links))
+
+    def repeated(self) -> set[int]:
+        """The Sentences file repeats translations that train.csv has whole. The keys of those that pair fewer words."""
+        paired: Counter[int] = Counter()
+        for (reading, _), links in zip(self.tasks, self.links, strict=True):
+            paired[reading.key] += sum(len(each.words) for each in links if not each.rejection)
+        readings = {reading.key: reading for reading, _ in self.tasks}.values()
+        return {
+            min(whole.key, anchored.key, key=paired.__getitem__)
+            for anchored in readings
+            for whole in filter(anchored.excerpts, readings)
+        }
+
+    def take_breaks(self, breaks: Mapping[str, Ranges], known: Statistics) -> None:
+        """Put an LLM's links in place of the aligner's, where there are any."""
+        for index, (reading, task) in enumerate(self.tasks) if breaks else ():
+            if is_open_to_llm(reading, task, self.links[index]) and (ranges := breaks.get(digest_of(task))):
+                self.links[index] = links_from(ranges, task, self.links[index], WordModel(known.counts))
 
     def sentence_runs(self) -> Iterator[list[Sequence[str]]]:
         """Stretches of paired sentences with nothing left out between them."""
@@ -73,25 +103,53 @@ class Job:
                     yield [task.words[each.words.start : each.words.stop] for each in run]
 
 
-def align(corpus: StrPath | None = None, *, statistics: StrPath | None = None) -> AlignmentReport:
-    """Cut each tablet into sentences and pair them with their translations, replacing the pairs that the corpus had."""
-    known = load_statistics(statistics)
-    with Corpus(corpus) as store, store.transaction():
-        jobs = [Job.of(tablet) for tablet in store.tablets() if tablet]
-        if not jobs:
-            raise InputError(f"{store.path} holds no tablet to align")
-        run_jobs(jobs, known)
-        sets = Counter(map(_set_of, jobs))
-        pairs: dict[int, list[Pair]] = {}
-        while jobs:
-            pairs |= _tablet_pairs(jobs.pop())
-        store.replace_pairs(dict(sorted(pairs.items())))
+def _in_doubt(links: Sequence[Link]) -> bool:
+    return any(each.sentences and (each.rejection or each.confidence < _SETTLED) for each in links)
+
+
+def jobs_in(store: Corpus) -> list[Job]:
+    """One for each tablet, without the versions and labels that `enrich` made: these must teach the aligner nothing."""
+    jobs = [Job.of([each for each in tablet if not each.edition.parent]) for tablet in store.tablets() if tablet]
+    if not jobs:
+        raise InputError(f"{store.path} holds no tablet to align")
+    return jobs
+
+
+def align_corpus(store: Corpus, known: Statistics) -> AlignmentReport:
+    """Replace the corpus's pairs, within a transaction."""
+    jobs, breaks = jobs_in(store), store.breaks()
+    run_jobs(jobs, known)
+    sets = Counter(map(_set_of, jobs))
+    renderings = [Job.of([reading]) for reading in store.renderings()]
+    _round("Scoring versions and labels", renderings, known)
+    jobs += renderings
+    pairs: dict[int, list[Pair]] = {}
+    while jobs:
+        pairs |= _tablet_pairs(jobs.pop(), breaks, known)
+    store.replace_pairs(dict(sorted(pairs.items())))
+    by_llm = sum(pair.method == Method.LLM and not pair.rejection for found in pairs.values() for pair in found)
     rejections = Counter(pair.rejection for found in pairs.values() for pair in found)
     del rejections[UNTRANSLATED]
     named_sets = {name: sets[name] for name in ("breaker", "fixer", "generator")}
     return AlignmentReport(
-        sets["breaker"] + sets["fixer"], rejections.pop("", 0), dict(rejections.most_common()), named_sets
+        sets["breaker"] + sets["fixer"], rejections.pop("", 0), dict(rejections.most_common()), named_sets, by_llm
     )
+
+
+def ask_for_breaks(
+    jobs: Sequence[Job], known: Statistics, words: WordData, client: Client, only_unsure: bool
+) -> dict[str, Ranges]:
+    """The breaks that pass, for jobs that have been run."""
+    questions = {
+        digest_of(task): question_about(task, links, words.of(reading, task.words), WordModel(known.counts))
+        for job in jobs
+        for repeated in [job.repeated()]
+        for (reading, task), links in zip(job.tasks, job.links, strict=True)
+        if is_open_to_llm(reading, task, links) and reading.key not in repeated
+        if not only_unsure or _in_doubt(links)
+    }
+    answers = client.ask("Asking for sentence breaks", list(questions.values()))
+    return {digest: answer.result for digest, answer in zip(questions, answers, strict=True) if answer.result}
 
 
 def run_jobs(jobs: Sequence[Job], known: Statistics) -> None:
@@ -130,16 +188,10 @@ def _set_of(job: Job) -> str:
     return "breaker" if any(reading.edition.translation for reading, _ in job.tasks) else "generator"
 
 
-def _tablet_pairs(job: Job) -> dict[int, list[Pair]]:
-    """The Sentences file repeats translations that train.csv has whole; the one that pairs more words is used."""
+def _tablet_pairs(job: Job, breaks: Mapping[str, Ranges], known: Statistics) -> dict[int, list[Pair]]:
+    repeated = job.repeated()
+    job.take_breaks(breaks, known)
     pairs: dict[int, list[Pair]] = {}
-    paired: Counter[int] = Counter()
     for (reading, task), links in zip(job.tasks, job.links, strict=True):
         pairs.setdefault(reading.key, []).extend(pairs_of(reading, task, links))
-        paired[reading.key] += sum(len(each.words) for each in links if not each.rejection)
-    readings = {reading.key: reading for reading, _ in job.tasks}.values()
-    for anchored in readings:
-        for whole in filter(anchored.excerpts, readings):
-            lesser = min(whole.key, anchored.key, key=paired.__getitem__)
-            pairs[lesser] = [replace(pair, rejection=REPEATED) for pair in pairs[lesser]]
-    return pairs
+    return pairs | {key: [replace(pair, rejection=REPEATED) for pair in pairs[key]] for key in repeated}

@@ -1,6 +1,6 @@
 """Link one task's sentences with its words. What has no counterpart is left alone, never given a wrong one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -18,6 +18,8 @@ from karum.notation import GAP
 from karum.notation.words import length_ratio
 
 _UNPLACED, _REMARK = "no words fit this sentence", "an editor's remark, not a translation"
+_UNEXPLAINED = "no sentence fits these words"
+_LENGTHS_DIFFER, _WORDS_DIFFER = MISMATCHES = "the lengths differ too much", "the words do not match"
 _ANCHOR_BONUS = 10.0
 _PAIR_BONUS = 6.0
 _SEGMENTER_WEIGHT = 1.8
@@ -47,8 +49,7 @@ def link(task: Task, model: WordModel, segmenter: Segmenter | None) -> Linking:
         return Linking([Link(sentences, words, rejection="no source" if sentences else UNTRANSLATED)])
     if task.method == Method.GIVEN and not task.old_assyrian:  # The statistics say nothing of other periods.
         return Linking([Link(sentences, words, 1.0)])
-    target_words = sum(target.count(" ") + 1 for target in task.targets)
-    if len(words) * len(sentences) > _LARGEST_SEARCH or len(words) * target_words > _LARGEST_TABLE:
+    if is_too_long(task):
         return Linking([Link(sentences, words, rejection="too long to align; give it a row for each sentence")])
     bitext = Bitext(task.words, task.targets, model)
     if task.method == Method.GIVEN:
@@ -57,6 +58,22 @@ def link(task: Task, model: WordModel, segmenter: Segmenter | None) -> Linking:
         links = _unless_another_text(list(_links(task, bitext, _place(task, bitext, segmenter))))
     sound = [(each.sentences, each.words) for each in links if not each.rejection]
     return Linking(links, bitext.counts(sound) if task.old_assyrian else NO_COUNTS)
+
+
+def is_too_long(task: Task) -> bool:
+    words, target_words = len(task.words), sum(target.count(" ") + 1 for target in task.targets)
+    return words * len(task.targets) > _LARGEST_SEARCH or words * target_words > _LARGEST_TABLE
+
+
+def given_links(task: Task, model: WordModel, spans: Iterable[tuple[range, range]]) -> Iterator[Link]:
+    """Sentences and words that were paired elsewhere, judged as the aligner's own are."""
+    bitext = Bitext(task.words, task.targets, model)
+    for sentences, words in spans:
+        if sentences and words:
+            fit = bitext.fit(sentences, words)
+            yield Link(sentences, words, fit=fit, rejection=_rejection(task, sentences, words, fit))
+        else:
+            yield Link(sentences, words, rejection=_UNEXPLAINED if words else _UNPLACED)
 
 
 def _place(task: Task, bitext: Bitext, segmenter: Segmenter | None) -> list[Placement]:
@@ -76,7 +93,7 @@ def _links(task: Task, bitext: Bitext, placements: list[Placement]) -> Iterator[
             continue
         sentences, words = range(first, index + 1), range(placements[first].words.start, placed.words.stop)
         if words.start > position:
-            yield Link(range(first, first), range(position, words.start), rejection="no sentence fits these words")
+            yield Link(range(first, first), range(position, words.start), rejection=_UNEXPLAINED)
         if words:
             confidence, fit = placements[first].sure_of_start * placed.sure_of_end, bitext.fit(sentences, words)
             yield Link(sentences, words, confidence, fit, _rejection(task, sentences, words, fit))
@@ -136,5 +153,5 @@ def _rejection(task: Task, sentences: range, words: range, fit: float) -> str:
     if words_left and not sentences_left and not is_finished(target) and (task.method == Method.SEARCH or excess < 0.6):
         return "translation cut short"
     if not 0.4 < excess < 2.5:
-        return "the lengths differ too much"
-    return "the words do not match" if fit < -0.3 - 3 / (len(words) + target.count(" ") + 1) else ""
+        return _LENGTHS_DIFFER
+    return _WORDS_DIFFER if fit < -0.3 - 3 / (len(words) + target.count(" ") + 1) else ""

@@ -20,6 +20,7 @@ class Method(StrEnum):
     SEARCH = "search"  # karum finds the breaks on both sides.
     ANCHORS = "anchors"  # The Sentences file, or a printed line range, hints at each sentence's first word.
     SEGMENTER = "segmenter"  # There is no translation.
+    LLM = "llm"  # Of pairs alone: an LLM found the breaks.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class Link:
     confidence: float = 0.0
     fit: float | None = None
     rejection: str = ""
+    by_llm: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,7 @@ def tasks_of(reading: Reading) -> list[Task]:
         running = len(source.split()) > _LONGEST_LINE if passage.place else len(edition.passages) == 1
         if len(lines) > 1:
             method = Method.LINES
-        elif running and old_assyrian:
+        elif running and old_assyrian and not edition.parent:
             method, lines = Method.SEARCH if lines else Method.SEGMENTER, split_translation(passage.translation)
         else:
             method = Method.GIVEN
@@ -107,7 +109,7 @@ def pairs_of(reading: Reading, task: Task, links: Sequence[Link]) -> Iterator[Pa
             written,
             translation,
             language,
-            task.method,
+            Method.LLM if link.by_llm else task.method,
             round(link.confidence, 3),
             link.rejection,
             source,

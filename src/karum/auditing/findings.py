@@ -60,10 +60,9 @@ def examine(corpus: Corpus, settings: DatasetSettings) -> Findings:
     for tablet in candidates(corpus, settings):
         name = next((each.label for each in tablet.editions if each.label), tablet.text_id)
         families[tablet.family].append(name)
-        if len({each.text_id for each in tablet.editions}) > 1:
-            findings.same_tablets.append(
-                [f"{each.label or each.text_id} ({origin_of(each)})" for each in tablet.editions]
-            )
+        witnesses = [each for each in tablet.editions if not each.parent]
+        if len({each.text_id for each in witnesses}) > 1:
+            findings.same_tablets.append([f"{each.label or each.text_id} ({origin_of(each)})" for each in witnesses])
         findings.stray_letters += [note for edition in tablet.editions for note in _stray_letters(name, edition)]
         findings.repairs += [note for reading in tablet.readings for note in _repairs(name, reading, corpus)]
         findings.conflicts += conflicts(tablet.readings)
@@ -74,7 +73,7 @@ def examine(corpus: Corpus, settings: DatasetSettings) -> Findings:
 
 
 def _count(tablet: Tablet, findings: Findings) -> None:
-    translated = any(each.translation for each in tablet.editions)
+    translated = any(each.translation and not each.parent for each in tablet.editions)
     findings.size.update(
         tablets=1, editions=len(tablet.editions), translated=translated, without_source=not tablet.readings
     )

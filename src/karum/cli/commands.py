@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 import karum
+from karum.cli.llm_flags import take_llm, take_vision
 from karum.cores import core_count
 from karum.errors import InputError
 from karum.formats.files import refuse_to_overwrite
@@ -98,13 +99,26 @@ def mine(
     """Add the tablets in PDFs, page images or Kaggle's publications.csv to the corpus."""
     from karum.pipeline.mining import require_all_read
 
-    if dry_run:
+    llm = take_llm(options, dry_run=dry_run, cache=options["cache"])
+    vision = take_vision(options, llm)
+    if dry_run and not (llm or vision or options.keys() & {"windows", "images"}):
         for verdict in karum.triage(*paths, **options):
             print(verdict)
         return
-    result = karum.mine(*paths, corpus=corpus, report=report, period=period, rules=karum.load_rules(rules), **options)
-    if result.pages:
+    result = karum.mine(
+        *paths,
+        corpus=corpus,
+        report=report,
+        period=period,
+        rules=karum.load_rules(rules),
+        llm=llm,
+        vision=vision,
+        **options,
+    )
+    if result.pages and not dry_run:
         print(f"{result} The report is {result.path}.")
+    for usage in filter(None, [result.vision, result.llm]):
+        print(usage)
     require_all_read(result.failures)
 
 
@@ -113,17 +127,53 @@ def ocr(paths: list[str], out: str | None, ocr: str | None) -> None:
     karum.ocr_files(*paths, out=out, ocr=ocr)
 
 
-def align(corpus: str | None, key: str | None, learn: str | None, statistics: str | None, encoding: str) -> None:
+def align(
+    corpus: str | None, key: str | None, learn: str | None, forget_llm: bool, encoding: str, **options: Any
+) -> None:
     """Cut the corpus's tablets into sentence pairs."""
-    if learn is not None and (key, statistics) != (None, None):
-        raise InputError("--learn goes with neither --key nor --statistics")
+    llm = take_llm(options)
+    if learn is not None and (key is not None or llm or forget_llm or any(options.values())):
+        raise InputError("--learn goes with neither --key nor --statistics, and with no LLM")
+    if key is not None and forget_llm:
+        raise InputError("--key leaves the corpus as it is, and so can't go with --forget-llm")
     if key is not None:
-        print(karum.score_alignment(key, statistics=statistics, encoding=encoding))
+        print(karum.score_alignment(key, encoding=encoding, llm=llm, corpus=corpus, **options))
     elif learn is not None:
         karum.learn_statistics(learn, corpus=corpus)
         print(f"Saved the statistics in {learn}.")
     else:
-        print(karum.align(corpus, statistics=statistics))
+        print(karum.align(corpus, llm=llm, forget_llm=forget_llm, **options))
+
+
+def words(out: str | None, corpus: str | None, format: str | None) -> None:
+    """Write each word's lemma, part of speech and senses as a table."""
+    karum.export_words("-" if out is None else out, corpus=corpus, format=format)
+
+
+def oare(paths: list[str], corpus: str | None, encoding: str, **options: Any) -> None:
+    """Fetch OARE's lines, word numbers and parses, or import its saved replies."""
+    if paths and options:
+        raise InputError(f"--{next(iter(options))} is for fetching, and not for saved replies")
+    print(karum.import_oare(*paths, corpus=corpus, encoding=encoding) if paths else karum.fetch_oare(corpus, **options))
+
+
+def english(**options: Any) -> None:
+    """Bring Turkish, German and French translations into English, with an LLM."""
+    if not (llm := take_llm(options)):
+        raise InputError("give --llm MODEL, which makes the English")
+    print(karum.make_versions(llm, **options))
+
+
+def labels(**options: Any) -> None:
+    """Make pseudo-labels for the untranslated tablets, with an LLM or a karum model."""
+    llm = take_llm(options)
+    print(karum.make_labels(llm=llm, **options))
+
+
+def prompts(out: str) -> None:
+    """Write the LLM's prompts into a folder, to be read, changed and given to --prompts."""
+    karum.save_prompts(out)
+    print(f"Saved the prompts in {out}.")
 
 
 def audit(corpus: str | None, out: str | None, recipe: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import karum
 from karum.cli import commands
+from karum.cli.llm_flags import add_llm_flags
 from karum.formats.files import DEFAULT_ENCODING
 
 _SHARED_FLAGS: dict[str, dict[str, Any]] = {
@@ -20,6 +21,8 @@ _SHARED_FLAGS: dict[str, dict[str, Any]] = {
     },
     "--out": {"metavar": "FILE", "help": "write here instead of to stdout"},
     "--corpus": {"metavar": "FILE", "help": "the corpus; by default $KARUM_CORPUS, else karum.db"},
+    "--limit": {"type": int, "default": SUPPRESS, "metavar": "N", "help": "stop after this many tablets"},
+    "--redo": {"action": "store_true", "help": "also make again what this model has made before"},
     "--rules": {"metavar": "FILE", "help": "a TOML file of your own rules of notation"},
     "--encoding": {"metavar": "NAME", "default": DEFAULT_ENCODING, "help": "the input's encoding; by default UTF-8"},
 }
@@ -57,9 +60,11 @@ def make_parser() -> ArgumentParser:
     parser.add_argument("--version", action="store_const", dest="run", const=commands.version, help="show the version")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def command(run: Callable[..., None], *shared: str) -> Callable[..., object]:
+    def command(run: Callable[..., None], *shared: str, within: Any = subparsers) -> Callable[..., object]:
         name = run.__name__.removesuffix("_").replace("_", "-")
-        subparser = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
+        subparser: ArgumentParser = within.add_parser(
+            name, help=run.__doc__, description=run.__doc__, allow_abbrev=False
+        )
         subparser.set_defaults(run=run)
         for flag in shared:
             subparser.add_argument(flag, **_SHARED_FLAGS[flag])
@@ -125,14 +130,21 @@ def make_parser() -> ArgumentParser:
 
     flag = command(commands.mine, "--corpus", "--rules", "--encoding")
     flag("paths", nargs="+", metavar="PATH", help="a PDF, a page image, publications.csv, or a folder that holds some")
-    flag("--dry-run", action="store_true", help="print what each page is, and change nothing")
+    flag("--dry-run", action="store_true", help="print what each page is, or what --llm would cost; change nothing")
     flag("--report", metavar="FILE", help="the HTML report; by default beside the corpus")
     flag("--fonts", metavar="FILE", help="a TOML file that maps a faulty font's characters to the right ones")
     flag("--ocr", metavar="DIR", help="a recogniser from `karum train-ocr`; by default the bundled one")
     flag("--period", metavar="NAME", help="the period of these texts; by default Old Assyrian")
     flag("--workers", type=int, metavar="N", help="processes that read pages; by default one for each core")
     flag("--scheduler", metavar="ADDRESS", help="read the pages on this Dask cluster")
-    flag("--no-cache", action="store_false", dest="cache", help="neither use nor keep cached pages")
+    flag("--no-cache", action="store_false", dest="cache", help="neither use nor keep cached pages or replies")
+    add_llm_flags(flag, "extract the tablets with this LLM", without=["--dry-run", "--no-cache"])
+    flag(
+        "--windows", action="store_true", default=SUPPRESS, help="show it a few pages at a time, whatever the headings"
+    )
+    flag("--no-images", action="store_false", dest="images", default=SUPPRESS, help="show it only the OCR of scans")
+    flag("--vision", metavar="MODEL", help="have this model, such as GLM-OCR, read scanned pages first")
+    flag("--vision-url", metavar="URL", help="its server, if that is another; its key is $KARUM_VISION_KEY")
 
     flag = command(commands.ocr, "--out")
     flag("paths", nargs="+", metavar="PATH", help="a page image or a PDF")
@@ -142,6 +154,34 @@ def make_parser() -> ArgumentParser:
     flag("--key", metavar="FILE", help="score the aligner against this table of sentences; the corpus is not used")
     flag("--learn", metavar="FILE", help="learn the aligner's statistics from the corpus, and save them here")
     flag("--statistics", metavar="FILE", help="start from these statistics instead of the shipped ones")
+    add_llm_flags(flag, "ask this LLM for the breaks; with --key, score it")
+    flag("--only-unsure", action="store_true", help="ask only about the tablets that the aligner is unsure of")
+    flag("--forget-llm", action="store_true", help="drop the breaks that LLMs have given before")
+
+    summary = "Add word data, English versions or pseudo-labels to the corpus."
+    enrich = subparsers.add_parser("enrich", help=summary, description=summary, allow_abbrev=False)
+    steps = enrich.add_subparsers(title="steps", metavar="STEP", required=True)
+
+    flag = command(commands.words, "--out", "--corpus", within=steps)
+    flag("--format", metavar="F", help="csv, tsv, xlsx or jsonl; by default that of --out, else csv")
+
+    flag = command(commands.oare, "--corpus", "--limit", "--encoding", within=steps)
+    flag("paths", nargs="*", metavar="PATH", help="a saved reply, or a folder of them; with none, they are fetched")
+    flag("--url", default=SUPPRESS, help="the service; by default https://oare.byu.edu/api/v2")
+    flag("--delay", type=float, default=SUPPRESS, metavar="S", help="seconds between requests; by default 1")
+    flag("--refresh", action="store_true", default=SUPPRESS, help="fetch again what has been fetched")
+
+    flag = command(commands.english, "--corpus", "--limit", "--redo", within=steps)
+    flag("--versions", type=int, default=SUPPRESS, metavar="N", help="independent versions of each; by default 3")
+    add_llm_flags(flag, "the LLM that translates")
+
+    flag = command(commands.labels, "--corpus", "--limit", "--redo", within=steps)
+    flag("--model", action="append", metavar="M", help="a model as for translate; by default the bundled one")
+    flag("--recipe", default="default", help="an LLM's parallels are the pairs that this recipe trains on")
+    add_llm_flags(flag, "translate with this LLM")
+
+    flag = command(commands.prompts)
+    flag("--out", required=True, metavar="DIR", help="a new or empty folder")
 
     flag = command(commands.audit, "--corpus")
     flag("--out", metavar="FILE", help="the HTML report; by default beside the corpus")

@@ -34,6 +34,20 @@ def add_records(db: Connection, file: str, records: Sequence[Record]) -> Counter
     return counts
 
 
+def add_renderings(db: Connection, editions: Sequence[Edition]) -> int:
+    """Each version or label supersedes the one with its parent and file. Returns how many are new."""
+    query = "SELECT parent, file, id, digest, model FROM editions WHERE parent AND NOT superseded"
+    earlier = {(parent, file): facts for parent, file, *facts in db.execute(query)}
+    count = 0
+    for edition in editions:
+        key, *old = earlier.get((edition.parent, edition.file), [0])
+        if old != [digest := _digest(edition), edition.model]:
+            db.execute("UPDATE editions SET superseded = 1 WHERE id = ?", [key])
+            insert_edition(db, edition, digest)
+            count += 1
+    return count
+
+
 def _replace_skipped(db: Connection, file: str, skipped: Sequence[Skipped]) -> None:
     rows = {(each.line, each.content): each.reason for each in skipped}
     if rows.keys() != set(db.execute("SELECT line, content FROM skipped WHERE file = ?", [file])):
@@ -47,7 +61,7 @@ def _add_editions(db: Connection, file: str, editions: Sequence[Edition]) -> int
     new, seen = [], set[int]()
     for edition in editions:
         digest = _digest(edition)
-        query = "SELECT id FROM editions WHERE text_id = ? AND digest = ? AND NOT superseded"
+        query = "SELECT id FROM editions WHERE text_id = ? AND digest = ? AND NOT superseded AND NOT parent"
         (key,) = db.execute(query, [edition.text_id, digest]).fetchone() or [0]
         if not key:
             key = insert_edition(db, edition, digest)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from sqlite3 import Connection
 
 from karum.corpus.tablets import Pair
-from karum.formats.records import Author, Box, Edition, Passage
+from karum.formats.records import Author, Box, Edition, Made, Passage
 from karum.notation import Rules
 
 _COLUMNS = {
@@ -19,22 +19,19 @@ _COLUMNS = {
 
 def read_editions(db: Connection, condition: str, *values: object) -> Iterator[tuple[int, Edition]]:
     rows = db.execute(
-        f"""SELECT id, text_id, label, file, author, period, rules, boxes, confidence,
+        f"""SELECT id, text_id, label, file, author, period, rules, boxes, confidence, made, model, parent,
                    (SELECT group_concat(alias, char(0x1f)) FROM aliases WHERE edition = id),
                    {", ".join(_COLUMNS["passages"])}
             FROM editions JOIN passages ON edition = id WHERE {condition} ORDER BY id, position""",
         values,
     )
-    for (key, text_id, label, file, author, period, rules, boxes, confidence, aliases), run in groupby(
-        rows, key=lambda row: row[:10]
-    ):
-        passages = tuple(Passage(*row[10:]) for row in run)
+    for facts, run in groupby(rows, key=lambda row: row[:13]):
+        key, text_id, label, file, author, period, rules, boxes, confidence, made, model, parent, aliases = facts
+        passages = tuple(Passage(*row[13:]) for row in run)
         names = tuple(aliases.split("\x1f")) if aliases else ()
         places = tuple(Box(*each) for each in json.loads(boxes))
-        yield (
-            key,
-            Edition(text_id, label, file, passages, Author(author), period, names, _rules(rules), places, confidence),
-        )
+        making = places, confidence, Made(made), model, parent
+        yield key, Edition(text_id, label, file, passages, Author(author), period, names, _rules(rules), *making)
 
 
 @lru_cache(maxsize=64)
@@ -45,11 +42,9 @@ def _rules(stored: str) -> Rules:
 def insert_edition(db: Connection, edition: Edition, digest: str) -> int:
     facts = [edition.text_id, edition.label, edition.file, edition.author, edition.period]
     facts += [json.dumps(edition.rules.tables), json.dumps(edition.boxes), digest]
-    columns = "text_id, label, file, author, period, rules, boxes, digest, confidence"
-    key = (
-        db.execute(f"INSERT INTO editions ({columns}) VALUES ({'?, ' * 8}?)", [*facts, edition.confidence]).lastrowid
-        or 0
-    )
+    making = [edition.confidence, edition.made, edition.model, edition.parent]
+    columns = "text_id, label, file, author, period, rules, boxes, digest, confidence, made, model, parent"
+    key = db.execute(f"INSERT INTO editions ({columns}) VALUES ({'?, ' * 11}?)", [*facts, *making]).lastrowid or 0
     insert_parts(db, "passages", [(key, edition.passages)])
     return key
 

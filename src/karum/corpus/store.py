@@ -8,16 +8,18 @@ from contextlib import AbstractContextManager
 from typing import Self
 
 from karum.corpus import database
-from karum.corpus.additions import add_records
+from karum.corpus.additions import add_records, add_renderings
+from karum.corpus.languages import ENGLISH
 from karum.corpus.rows import insert_parts, read_editions, read_pairs
 from karum.corpus.tablets import Pair, Reading, readings
 from karum.errors import KarumError
 from karum.formats.files import StrPath
-from karum.formats.records import OLD_ASSYRIAN, Definition, Edition, LexiconEntry, Record, Skipped
+from karum.formats.records import OLD_ASSYRIAN, Author, Definition, Edition, LexiconEntry, ParsedWord, Record, Skipped
 from karum.notation import NORMALIZER_VERSION
 
 # Identities and normalised pairs are worked out again when this changes. Raise the second number with their rules.
 _DERIVED_WITH = f"{NORMALIZER_VERSION}.1"
+Ranges = list[list[int]]  # For each link, how many sentences and how many words it takes.
 
 
 class Corpus:
@@ -94,6 +96,12 @@ class Corpus:
         """Within a transaction. Call `settle` once all files are added."""
         return add_records(self._db, file, records)
 
+    def add_renderings(self, editions: Sequence[Edition]) -> int:
+        """Store versions or labels, within a transaction. Returns how many are new."""
+        if count := add_renderings(self._db, editions):
+            self._identify()
+        return count
+
     def settle(self) -> set[str]:
         """Work out the tablets anew. Those whose editions have changed lose their pairs, and are returned."""
         query = "SELECT edition, tablet FROM identities"
@@ -112,12 +120,18 @@ class Corpus:
 
         sketches = dict(self._db.execute("SELECT edition, sketch FROM identities"))
         witnesses = {}
-        for key, edition in read_editions(self._db, "NOT superseded"):
+        for key, edition in read_editions(self._db, "NOT superseded AND NOT parent"):
             if key not in sketches:
                 sketches[key] = sketch(edition.normal_source()) if edition.period == OLD_ASSYRIAN else ""
             names = frozenset(names_of(edition.text_id, edition.label, edition.aliases))
             witnesses[key] = Witness(edition.text_id, edition.file, edition.label, names, sketches[key])
         identities = dict(zip(witnesses, identify(list(witnesses.values())), strict=True))
+        # A version or a label is no witness: it goes with its parent, and is superseded with it.
+        self._db.execute(
+            "UPDATE editions SET superseded = 1 WHERE parent IN (SELECT id FROM editions WHERE superseded)"
+        )
+        for key, parent in self._db.execute("SELECT id, parent FROM editions WHERE parent AND NOT superseded"):
+            identities[key], sketches[key] = identities[parent], ""
         # A corrected edition keeps the place of the one that it superseded.
         query = "SELECT id, min(id) OVER (PARTITION BY text_id, file) AS first FROM editions ORDER BY first"
         positions: dict[str, int] = {}
@@ -149,6 +163,12 @@ class Corpus:
         for tablet, family, keys in self._db.execute(query, values).fetchall():
             yield tablet, family, dict(read_editions(self._db, "id IN (SELECT value FROM json_each(?))", keys))
 
+    def renderings(self) -> list[Reading]:
+        """The versions and labels that `enrich` has made."""
+        query = "SELECT DISTINCT tablet FROM identities JOIN editions ON edition = id WHERE parent"
+        tablets = self.tablets([tablet for (tablet,) in self._db.execute(query)])
+        return [reading for tablet in tablets for reading in tablet if reading.edition.parent]
+
     def find(self, name: str) -> list[Reading]:
         """The readings of the tablets that bear an id, label or alias, however it is spelt."""
         from karum.corpus.links import names_of
@@ -164,6 +184,11 @@ class Corpus:
         """The reading's sentences in order; none if it has not been aligned."""
         return read_pairs(self._db, reading.key)
 
+    def english_sources(self, tablet: Sequence[Reading]) -> list[str]:
+        """For each of people's editions of a tablet, the normalised words that have English."""
+        people = (self.pairs(each) for each in tablet if each.edition.author != Author.MACHINE)
+        return [" ".join(each.source for each in pairs if each.language == ENGLISH) for pairs in people]
+
     def needs_alignment(self) -> bool:
         return not self._state("aligned")
 
@@ -172,6 +197,27 @@ class Corpus:
         self._db.execute("DELETE FROM pairs")
         insert_parts(self._db, "pairs", pairs.items())
         self._set_state("aligned", "yes")
+
+    def breaks(self) -> dict[str, Ranges]:
+        """The sentence breaks that LLMs have given, by the digest of what they were shown."""
+        return {key: json.loads(ranges) for key, ranges in self._db.execute("SELECT digest, ranges FROM breaks")}
+
+    def add_breaks(self, model: str, breaks: Mapping[str, Ranges]) -> None:
+        """Within a transaction. They take effect with the next alignment."""
+        rows = [(key, model, json.dumps(ranges)) for key, ranges in breaks.items()]
+        self._db.executemany("INSERT OR REPLACE INTO breaks VALUES (?, ?, ?)", rows)
+        self._set_state("aligned", "")
+
+    def forget_breaks(self) -> None:
+        self._db.execute("DELETE FROM breaks")
+
+    def parses(self, text_id: str) -> list[ParsedWord]:
+        """OARE's analysis of a tablet's words; none unless `enrich` has added it."""
+        rows = self._db.execute("SELECT words FROM parses WHERE text_id = ?", [text_id])
+        return [ParsedWord(*word) for (words,) in rows for word in json.loads(words)]
+
+    def add_parses(self, text_id: str, words: Sequence[ParsedWord]) -> None:
+        self._db.execute("INSERT OR REPLACE INTO parses VALUES (?, ?)", [text_id, json.dumps(words)])
 
     def lexicon(self) -> Iterable[LexiconEntry]:
         rows = self._db.execute("SELECT kind, spelling, reading, lexeme FROM lexicon ORDER BY 1, 2, 3, 4")

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from rapidfuzz.fuzz import partial_ratio
+
 from karum.corpus.languages import ENGLISH
-from karum.corpus.repairs import completes, continues, mends, same_text
+from karum.corpus.repairs import SAME_TEXT, completes, continues, mends, same_text
 from karum.formats.records import OLD_ASSYRIAN, Author, Edition
 from karum.notation import GAP, normalize_target
 from karum.notation.lost_words import LOST_WORD
@@ -96,7 +98,13 @@ def origin_of(edition: Edition) -> str:
         f"{PurePath(edition.file).name}:{edition.passages[0].line}"
         + f" [author {edition.author}]" * (edition.author != Author.SCHOLAR)
         + f" [period {edition.period}]" * (edition.period != OLD_ASSYRIAN)
+        + f" [{edition.made} by {edition.model}]" * bool(edition.made)
     )
+
+
+def is_covered(source: str, translated: Sequence[str]) -> bool:
+    """Whether a normalised sentence lies within one of a tablet's translated stretches."""
+    return any(len(source) < 1.3 * len(each) and partial_ratio(source, each) >= SAME_TEXT for each in translated)
 
 
 def placed(origin: str, place: str) -> str:
@@ -104,7 +112,12 @@ def placed(origin: str, place: str) -> str:
 
 
 def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list[Reading]:
-    """Each translated edition of one tablet, people's English first; then each other text that these do not hold."""
+    """Each translated edition of one tablet, people's English first; then each other text that these do not hold.
+
+    The versions and labels that `enrich` made come last, and have no bearing on the others.
+    """
+    renderings = {key: edition for key, edition in editions.items() if edition.parent}
+    editions = {key: edition for key, edition in editions.items() if not edition.parent}
     label = next((edition.label for edition in editions.values() if edition.label), "")
     copies = [edition for edition in editions.values() if edition.transliteration]
     # An edition of the text alone is preferred: it is not cut to fit a translation.
@@ -117,7 +130,7 @@ def readings(text_id: str, family: str, editions: Mapping[int, Edition]) -> list
         rivals = (other for other in found if other is not found[index] and not other.better)
         better = next((rival.edition for rival in rivals if _supplants(rival, found[index])), None)
         found[index] = replace(found[index], better=better) if better else found[index]
-    return found
+    return found + [Reading(key, text_id, family, each.label or label, each, each) for key, each in renderings.items()]
 
 
 def _preference(edition: Edition) -> tuple[bool, bool, bool]:

@@ -8,7 +8,7 @@ from karum.corpus.languages import ENGLISH
 from karum.corpus.links import names_of
 from karum.corpus.repairs import same_text
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import Pair, Reading, placed, readings
+from karum.corpus.tablets import Pair, Reading, is_covered, placed, readings
 from karum.datasets.dataset import Example
 from karum.datasets.origins import KINDS, Origin, origin_of_reading
 from karum.datasets.quality import Quality, is_usable, quality_of, shortcoming
@@ -22,6 +22,7 @@ from karum.notation.model_input import model_input
 from karum.notation.screening import foreign_excess
 
 NOT_SELECTED = "the recipe does not select its origin"
+_HAS_ENGLISH = "there is an English edition"
 COPY = "a copy or the envelope has the same pair"
 
 
@@ -55,10 +56,15 @@ def candidates(corpus: Corpus, settings: DatasetSettings) -> Iterator[Tablet]:
                 number for number, stage in enumerate(settings.stages, 1) if number in stages and not stage.filtered
             )
             where, examples, run = reading.origin, list[Example](), run + 1
+            english = corpus.english_sources(tablet.readings) if reading.edition.parent else []
             for pair in corpus.pairs(reading):
+                if reading.edition.parent and not pair.translation:  # Its parent has the sentence.
+                    run += 1
+                    continue
                 if settings.profile != Profile.COMPETITION:
                     pair = replace(pair, target=normalize_target(pair.target, settings.profile))
-                rejection, quality = _judge(pair, reading, passed_over, settings)
+                unwanted = _HAS_ENGLISH if is_covered(pair.source, english) else passed_over
+                rejection, quality = _judge(pair, reading, unwanted, settings)
                 own_stages = stages
                 if rejection and unfiltered and quality and is_usable(quality, settings):
                     rejection, own_stages = "", unfiltered
@@ -102,12 +108,15 @@ def _stages(origin: Origin, settings: DatasetSettings) -> tuple[int, ...]:
 
 
 def _passed_over(reading: Reading, tablet: Sequence[Reading]) -> str:
-    """A machine's English is not used where a person has translated the same text."""
-    if reading.edition.author != Author.MACHINE:
+    """A machine's English is not used where a person has translated the same text.
+
+    What `enrich` made is judged sentence by sentence instead, since an edition may be in two languages.
+    """
+    if reading.edition.author != Author.MACHINE or reading.edition.parent:
         return ""
     english = (each for each in tablet if each.edition.language == ENGLISH and each.edition.author != Author.MACHINE)
     preferred = any(same_text(each.source.normal_source(), reading.source.normal_source()) for each in english)
-    return "there is an English edition" * preferred
+    return _HAS_ENGLISH * preferred
 
 
 def _unusable(pair: Pair, reading: Reading) -> str:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from karum.corpus.languages import ENGLISH
 from karum.corpus.tablets import Reading
-from karum.formats.records import OARE_ID, OLD_ASSYRIAN, Author
+from karum.formats.records import OARE_ID, OLD_ASSYRIAN, Author, Made
 
 COMPETITION, PAPERS, CORRECTIONS, VERSIONS, MACHINE, OTHER_PERIODS = KINDS = (
     *("competition", "papers", "corrections"),
@@ -31,6 +31,8 @@ def origin_of_reading(reading: Reading, tablet: Sequence[Reading]) -> Origin:
     file = PurePath(edition.file).name
     if edition.period != OLD_ASSYRIAN:
         kind = OTHER_PERIODS
+    elif edition.made in (Made.VERSION, Made.LABEL):
+        kind = VERSIONS if edition.made == Made.VERSION else MACHINE
     elif edition.author == Author.MACHINE:
         foreign = any(
             each.edition.language not in ("", ENGLISH) and each.edition.author != Author.MACHINE for each in tablet

@@ -21,7 +21,11 @@ from karum.errors import InputError
 from karum.notation.labels import volume_named
 
 _NO_REFERENCE = "its tablet is held out, and it can't be a reference"
-_NEVER_REFERENCES = (MACHINE, VERSIONS, OTHER_PERIODS)
+NEVER_REFERENCES = (MACHINE, VERSIONS, OTHER_PERIODS)
+
+
+class NothingToTake(InputError):
+    """The recipe takes none of the corpus's pairs."""
 
 
 def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts | None = None) -> Dataset:
@@ -39,7 +43,9 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
     if tests:
         examples = without_tests(examples, tests, named_by_tests, formulas=True)
     if all(each.rejection for each in examples):
-        raise InputError(f"{corpus.path} holds no English sentence pair that the recipe takes. `karum audit` says why.")
+        raise NothingToTake(
+            f"{corpus.path} holds no English sentence pair that the recipe takes. `karum audit` says why."
+        )
     held = _held_families(examples, settings, volumes)
 
     train, heldout, untranslated, rejected = (list[Example]() for _ in range(4))
@@ -71,7 +77,7 @@ def holding_out_fold(dataset: Dataset, fold: int, folds: int) -> Dataset:
 
 
 def _is_reference(example: Example, settings: DatasetSettings) -> bool:
-    return example.kind not in _NEVER_REFERENCES and not (example.quality and shortcoming(example.quality, settings))
+    return example.kind not in NEVER_REFERENCES and not (example.quality and shortcoming(example.quality, settings))
 
 
 def without_overlap(dataset: Dataset, tests: TestTexts) -> Dataset:

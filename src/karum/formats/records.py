@@ -21,6 +21,15 @@ class Author(StrEnum):
     MACHINE = "machine"
 
 
+class Made(StrEnum):
+    """What a model made of an edition."""
+
+    NOTHING = ""
+    EXTRACTION = "extraction"  # It found a scholar's text on the page.
+    VERSION = "version"  # It brought a scholar's translation into English.
+    LABEL = "label"  # It translated the tablet.
+
+
 @dataclass(frozen=True, slots=True)
 class Passage:
     """One row of a file: a whole tablet, or one of its sentences."""
@@ -61,11 +70,17 @@ class Edition:
     # Of a mined edition, whose passages have pages for lines.
     boxes: tuple[Box, ...] = ()
     confidence: float | None = None
+    made: Made = Made.NOTHING
+    model: str = ""
+    parent: int = 0  # The key of the edition that `enrich` made it from.
 
     @property
     def is_anchored(self) -> bool:
         """Whether its passages are pieces of one text's translation, and not each a pair."""
-        return not self.transliteration or (bool(self.boxes) and len(self.passages) > 1)
+        later = self.passages[1:]
+        return not self.transliteration or bool(
+            self.boxes and later and not any(each.transliteration for each in later)
+        )
 
     @property
     def transliteration(self) -> str:
@@ -109,6 +124,19 @@ class Definition:
     lexeme: str
     definition: str
     derived_from: str = ""
+
+
+class ParsedWord(NamedTuple):
+    """A word as OARE analyses it. `number` is its place on the tablet, from 1."""
+
+    number: int
+    spelling: str
+    line: str = ""
+    lemma: str = ""
+    form: str = ""
+    sense: str = ""
+    part_of_speech: str = ""
+    parse: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,17 @@ from pathlib import PurePath
 from rapidfuzz.fuzz import ratio
 
 from karum.errors import InputError
-from karum.formats.records import Author, Definition, Edition, LexiconEntry, Passage, Record, Skipped, id_from_text
+from karum.formats.records import (
+    Author,
+    Definition,
+    Edition,
+    LexiconEntry,
+    Made,
+    Passage,
+    Record,
+    Skipped,
+    id_from_text,
+)
 from karum.formats.tables import Row, Table
 from karum.notation import normalize_source, normalize_target
 from karum.notation.characters import strip_accents
@@ -23,6 +33,7 @@ _LABEL_COLUMNS = ("label", "display_name", "excavation_no")
 _ALIAS_COLUMNS = ("excavation_no", "aliases", "alias", "cdli_id", "ebl_id", "museum_no", "publication_catalog")
 # What `export` adds to an origin, so that importing an export loses neither author nor period.
 _ORIGIN_MARK = re.compile(r"\[(author|period) ([^\]]+)\]")
+_LABEL_MARK = re.compile(rf"\[{Made.LABEL} by ([^\]]+)\]")
 _LONGER_THAN_A_FORMULA = 100  # Characters.
 _EXPORTED_ORIGIN = re.compile(r"[^;]+?:[0-9]+")
 
@@ -87,6 +98,7 @@ def _editions(table: Table, anchored: bool) -> Iterator[Record]:
         if anchored:
             rows.sort(key=lambda row: _integer(row.get("sentence_obj_in_text", "first_word_number")))
         for group in [rows] if anchored else _rival_editions(rows):
+            labelled = _LABEL_MARK.search(group[0].get("origin")) if author == Author.MACHINE else None
             yield Edition(
                 text_id,
                 next((label for row in group if (label := row.get(*_LABEL_COLUMNS))), ""),
@@ -95,6 +107,8 @@ def _editions(table: Table, anchored: bool) -> Iterator[Record]:
                 Author(author),
                 _stated(group[0], "period"),
                 tuple(dict.fromkeys(filter(None, (row.get(column) for row in group for column in _ALIAS_COLUMNS)))),
+                made=Made.LABEL if labelled else Made.NOTHING,
+                model=labelled[1] if labelled else "",
             )
 
 

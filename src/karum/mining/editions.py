@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from karum.corpus.languages import ENGLISH, detect_language
-from karum.formats.records import Edition, Passage, id_from_text
+from karum.formats.records import Edition, Made, Passage, id_from_text
+from karum.mining.extraction import Extracted
 from karum.mining.hyphens import Hyphens
 from karum.mining.tablets import Tablet
 from karum.notation import normalize_source
@@ -13,29 +14,42 @@ from karum.notation.labels import citations
 from karum.notation.words import source_words
 
 
-def editions_of(tablets: Sequence[Tablet], file: str, document: str = "") -> list[Edition]:
-    """`document` names the publication, if the file holds the pages of many."""
-    texts = [text for tablet in tablets for _, text in tablet.pieces]
+def editions_of(tablets: Sequence[Tablet | Extracted], file: str, document: str = "", model: str = "") -> list[Edition]:
+    """`document` names the publication, if the file holds the pages of many. `model` is the LLM that extracted any."""
+    texts = [text for each in tablets for _, text in (each.pairs if isinstance(each, Extracted) else each.pieces)]
     hyphens = Hyphens(texts)
     usual = detect_language(" ".join(texts[:: 1 + len(texts) // 30])[:10_000], ENGLISH)  # For those too short to tell.
     editions = []
     for tablet in tablets:
-        source = "\n".join(line.written for line in tablet.lines)
-        pieces = [(start, hyphens.decide(text)) for start, text in tablet.pieces]
-        language = detect_language(" ".join(text for _, text in pieces)[:1000], usual) if pieces else ""
-        page = tablet.boxes[0].page
-        passages = [
-            Passage(page, translation=text, language=language, **_anchor(tablet, start if len(pieces) > 1 else None))
-            for start, text in pieces
-        ] or [Passage(page)]
-        passages[0] = replace(passages[0], transliteration=source)
+        passages = _paired(tablet) if isinstance(tablet, Extracted) else _anchored(tablet, hyphens)
+        source = "\n".join(filter(None, (each.transliteration for each in passages)))
+        language = detect_language(" ".join(each.translation for each in passages)[:1000], usual)
+        passages = [replace(each, language=language * bool(each.translation)) for each in passages]
         # A number such as "No. 3" names nothing outside its own book.
         text_id = tablet.label if citations(tablet.label) else id_from_text(source)
         boxes = tuple(box._replace(document=document) for box in tablet.boxes)
+        edition = Edition(text_id, tablet.label, file, tuple(passages), boxes=boxes, confidence=tablet.confidence)
         editions.append(
-            Edition(text_id, tablet.label, file, tuple(passages), boxes=boxes, confidence=tablet.confidence)
+            replace(edition, made=Made.EXTRACTION, model=model) if isinstance(tablet, Extracted) else edition
         )
     return editions
+
+
+def _anchored(tablet: Tablet, hyphens: Hyphens) -> list[Passage]:
+    page, pieces = tablet.boxes[0].page, tablet.pieces
+    first, *others = [
+        Passage(page, translation=hyphens.decide(text), **_anchor(tablet, start if len(pieces) > 1 else None))
+        for start, text in pieces
+    ] or [Passage(page)]
+    return [replace(first, transliteration="\n".join(line.written for line in tablet.lines)), *others]
+
+
+def _paired(tablet: Extracted) -> list[Passage]:
+    """With a place, a short pair stays as it is, and a long one is cut into sentences."""
+    return [
+        Passage(tablet.boxes[0].page, source, translation, place=f"part {number}" * (len(tablet.pairs) > 1))
+        for number, (source, translation) in enumerate(tablet.pairs, 1)
+    ]
 
 
 def _anchor(tablet: Tablet, line: int | None) -> dict[str, Any]:

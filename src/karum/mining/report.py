@@ -4,7 +4,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 
 from markupsafe import Markup
@@ -13,6 +12,7 @@ from karum.formats.files import open_output
 from karum.formats.pages import load_template, render
 from karum.formats.records import Edition
 from karum.mining.pages import Kind, Line, Page, Role, Word
+from karum.mining.printed import cell_spans
 
 MOST_DRAWN = 2000  # Pages. A browser can't show many more.
 _TAKEN = (Role.HEADING, Role.SOURCE, Role.TRANSLATION)
@@ -71,12 +71,7 @@ class Report:
 def _cells(line: Line) -> Iterator[tuple[str, Role, float, float, float, float]]:
     """The text, its role, left edge, baseline, width and size, for each stretch of a line that has no wide gap."""
     words: Sequence[Word] = line.words
-    cuts = [
-        index
-        for index, (before, after) in enumerate(pairwise(words), 1)
-        if index == line.split or after.left - before.right > line.size
-    ]
-    for start, end in pairwise([0, *cuts, len(words)]):
+    for start, end in cell_spans(line):
         role = Role.TRANSLATION if line.role == Role.SOURCE and 0 < line.split <= start else line.role
         left, text = words[start].left, " ".join([word.text for word in words[start:end]])
         yield text, role, left, line.y, round(words[end - 1].right - left, 1), line.size

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from karum.alignment.aligner import align
 from karum.corpus.store import Corpus
 from karum.datasets.dataset import Dataset
 from karum.datasets.holdout import read_test_texts
 from karum.datasets.selection import select_dataset
 from karum.formats.files import DEFAULT_ENCODING, StrPath, require_vacant
+from karum.pipeline.aligning import align
 from karum.pipeline.recipe import Overrides, Recipe, load_recipe
 
 log = logging.getLogger(__name__)

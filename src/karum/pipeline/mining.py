@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
@@ -15,18 +15,23 @@ from karum.corpus.database import corpus_path
 from karum.corpus.importing import add_files
 from karum.corpus.languages import load_identifier
 from karum.corpus.store import Corpus
-from karum.errors import InputError
+from karum.errors import InputError, KarumError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
 from karum.formats.records import Record, Skipped
+from karum.llm.settings import LLM
+from karum.llm.usage import Usage
+from karum.mining.blocks import Blocks
 from karum.mining.editions import editions_of
+from karum.mining.extractor import Extractor, Source
 from karum.mining.fonts import load_profile
 from karum.mining.ocr.recognizer import OcrModel, load_model
-from karum.mining.pages import Kind, Page
+from karum.mining.pages import Kind, Line, Page
 from karum.mining.report import Document, Report
 from karum.mining.sections import sections
 from karum.mining.spelling import Speller
 from karum.mining.tablets import Tablet, tablets_in
 from karum.notation.rules import NO_RULES, Rules
+from karum.pipeline.llms import client_for
 from karum.pipeline.models import cache_folder
 from karum.progress import Advance, progress_bar
 
@@ -47,7 +52,10 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class MiningReport:
-    """`pages` counts them by kind. `failures` has each file that was skipped, with the reason."""
+    """`pages` counts them by kind. `failures` has each file that was skipped, with the reason.
+
+    `llm` and `vision` are what those models were asked.
+    """
 
     pages: dict[str, int]
     cached_pages: int
@@ -57,6 +65,8 @@ class MiningReport:
     failures: list[tuple[str, str]]
     path: Path
     unread_pages: int
+    llm: Usage | None = None
+    vision: Usage | None = None
 
     def __str__(self) -> str:
         unread = f"; {self.unread_pages:,} had no legible text" * bool(self.unread_pages)
@@ -79,10 +89,17 @@ def mine(
     scheduler: str | None = None,
     cache: bool = True,
     encoding: str = DEFAULT_ENCODING,
+    llm: LLM | str | None = None,
+    vision: LLM | str | None = None,
+    windows: bool = False,
+    images: bool = True,
 ) -> MiningReport:
     """Add the tablets in PDFs, page images, folders or Kaggle's publications.csv to the corpus, and write a report.
 
     A file that can't be read adds nothing and is listed in `failures`; the others are still added.
+
+    An `llm` extracts each heading's block, or with `windows` a few pages at a time. It sees the images of scanned
+    pages, unless `images` is false, and a `vision` model reads these first.
     """
     target = corpus_path(corpus)
     report = Path(report) if report else target.with_name(f"{target.stem}-mined.html")
@@ -91,10 +108,14 @@ def mine(
     refuse_to_overwrite(report, target)
     if target.exists():  # Better to learn now that it can't be used.
         Corpus(target, create=True).close()
-    files: list[tuple[StrPath, list[Record]]] = []
+    read: list[tuple[Path, list[Document]]] = []
     documents: list[Document] = []
     model, speller = load_model(ocr), Speller(lambda: _sound_texts(target))
-    with open_shelf(paths, fonts, model, workers, scheduler, cache, encoding) as shelf, closing(Report()) as drawing:
+    with (
+        _extractor(llm, vision, windows, images) as extractor,
+        open_shelf(paths, fonts, model, workers, scheduler, cache, encoding) as shelf,
+        closing(Report()) as drawing,
+    ):
         with ThreadPoolExecutor(1) as beside, progress_bar("Mining", shelf.pdf_pages) as advance:
             beside.submit(load_identifier)  # It takes as long as reading a short paper.
             for path in shelf.paths:
@@ -102,18 +123,25 @@ def mine(
                     found: list[Document] = []
                     for name, pages in shelf.documents(path):
                         number = len(documents) + len(found) + 1
-                        found.append(_mine(path, name, pages, speller, drawing, number, advance))
-                    files.append((path, [record for each in found for record in _records(each)]))
+                        found.append(_mine(path, name, pages, speller, drawing, number, advance, extractor))
+                    read.append((path, found))
                     documents += found
-        added = add_files(files, corpus, period, rules).new_editions if files else 0
+        if extractor:
+            extractor.finish()
+        usages = [each.usage if each else None for each in (extractor.client, extractor.vision)] if extractor else []
+        is_dry = bool(extractor and extractor.client.llm.dry_run)
+        files: list[tuple[StrPath, list[Record]]] = [
+            (path, [record for each in found for record in _records(each)]) for path, found in read
+        ]
+        added = add_files(files, corpus, period, rules).new_editions if files and not is_dry else 0
         editions = [edition for each in documents for edition in each.editions]
         kinds = {str(kind): count for kind, count in sum((each.kinds for each in documents), Counter[Kind]()).items()}
         languages = dict(Counter(each.language for each in editions).most_common())
         unread = sum(len(each.unread) for each in documents)
         result = MiningReport(
-            kinds, shelf.cached_pages, len(editions), languages, added, shelf.failures, report, unread
+            kinds, shelf.cached_pages, len(editions), languages, added, shelf.failures, report, unread, *usages
         )
-        if documents:
+        if documents and not is_dry:
             drawing.write(report, str(result), documents, shelf.failures)
     return result
 
@@ -166,6 +194,26 @@ def open_shelf(
         yield Shelf(paths, pool, method, cache_folder("pages") if cache else None, encoding)
 
 
+@contextmanager
+def _extractor(
+    llm: LLM | str | None, vision: LLM | str | None, windows: bool, images: bool
+) -> Iterator[Extractor | None]:
+    if llm is None:
+        if vision is not None or windows or not images:
+            raise InputError("--vision, --windows and --no-images need --llm")
+        yield None
+        return
+    llm = LLM(llm) if isinstance(llm, str) else llm
+    if isinstance(vision, str):
+        vision = replace(llm, model=vision)
+    elif vision:
+        vision = replace(
+            vision, dry_run=llm.dry_run or vision.dry_run, budget=llm.budget if vision.budget is None else vision.budget
+        )
+    with client_for(llm) as client, client_for(vision) as reader:
+        yield Extractor(client, reader, windows, images)
+
+
 def _sound_texts(corpus: Path) -> Iterator[str]:
     """Not mined ones, lest OCR's own errors come to vouch for each other."""
     if corpus.exists():
@@ -176,19 +224,38 @@ def _sound_texts(corpus: Path) -> Iterator[str]:
 
 
 def _mine(
-    path: Path, name: str, pages: Iterable[Page], speller: Speller, drawing: Report, number: int, advance: Advance
+    path: Path,
+    name: str,
+    pages: Iterable[Page],
+    speller: Speller,
+    drawing: Report,
+    number: int,
+    advance: Advance,
+    extractor: Extractor | None,
 ) -> Document:
     document, tablets = Document(name or path.name), list[Tablet]()
+    blocks, scans = Blocks(extractor.windows) if extractor else None, dict[int, list[Line]]()
     for item in sections(pages):
         if isinstance(item, Page):
             document.kinds[item.kind] += 1
             if item.is_unread:
                 document.unread.append((item.number, item.kind, item.evidence))
+            if extractor and item.is_recognized:
+                scans[item.number] = item.lines
             drawing.add(document, number, item)
             advance(not item.plain, note=f"({document.name}, page {item.number})")
         else:
-            tablets += tablets_in(item, speller)
+            tablets += (found := list(tablets_in(item, speller)))
+            if blocks:
+                blocks.add(item, found)
     document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
+    if extractor and blocks:
+        extractor.add(Source(path, name, document, tablets, list(blocks), scans))
+        try:
+            if extractor.is_full:
+                extractor.finish()
+        except InputError as error:  # It is no fault of this file's, which must not be skipped for it.
+            raise KarumError(str(error)) from None
     return document
 
 

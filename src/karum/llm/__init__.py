@@ -1,0 +1,1 @@
+"""One client for OpenAI-compatible servers, with its cache, budget and prompts."""

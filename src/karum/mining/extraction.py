@@ -1,0 +1,206 @@
+"""Ask an LLM for the tablets in a block, and hold its reply against the page."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from karum.formats.records import Box
+from karum.llm.questions import BadReply, Question, Shape
+from karum.mining.blocks import Block
+from karum.mining.evidence import foreign_share, leaning
+from karum.mining.excerpts import Excerpt, find_excerpt, locate
+from karum.mining.pages import Line, Role, Word
+from karum.mining.printed import Token, key_of, shown, tokens_in
+from karum.mining.tablets import Tablet, _boxes
+from karum.notation import normalize_source
+from karum.notation.limits import refusal
+from karum.notation.words import length_ratio
+
+Images = Callable[[], Sequence[bytes]]
+_LINE_LABEL = re.compile(r"^\s*[0-9]{1,3}[a-c]?['’′]*[.)]\s+", re.MULTILINE)
+_ENVELOPE = re.compile(r"\W*envelope\W*$", re.IGNORECASE)
+_LEAST_SOURCE, _LEAST_TRANSLATION = 0.9, 0.6  # Of what the layout gave, which may have taken in commentary.
+_MOST_FOREIGN = 0.3
+_MOST_TABLETS = 100
+
+
+class _Pair(Shape):
+    transliteration: str
+    translation: str
+
+
+class _Tablet(Shape):
+    label: str
+    pairs: list[_Pair]
+
+
+class _Tablets(Shape):
+    tablets: list[_Tablet]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Extracted:
+    """A tablet, as pairs of transliteration and translation. `distance` is the edits from the page for each letter."""
+
+    label: str
+    pairs: Sequence[tuple[str, str]]
+    block: Block
+    source_lines: Sequence[Line]
+    boxes: tuple[Box, ...]
+    distance: float
+
+    @property
+    def confidence(self) -> float:
+        return round((1 - self.distance) * (1 if self.label else 0.7), 2)
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        return (f"extracted by an LLM, whose copy differed from the page's text by {self.distance:.1%}",)
+
+    def overlaps(self, tablet: Tablet) -> bool:
+        return any(
+            box.page == line.page
+            and box.top <= line.y <= box.bottom
+            and box.left < line.right
+            and line.left < box.right
+            for line in self.source_lines
+            for box in tablet.boxes
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A block, whether its text is exact and not OCR, a vision model's reading of its pages, and their images."""
+
+    block: Block
+    is_exact: bool
+    second_reading: Sequence[Line] = ()
+    images: Images | None = None
+
+
+def extraction_question(evidence: Evidence) -> Question[list[Extracted]]:
+    return _question("extract" if evidence.block.label else "window", evidence, {}, 0)
+
+
+def correction_question(evidence: Evidence, found: Sequence[Extracted]) -> Question[list[Extracted]]:
+    sides = "transliteration", "translation"
+    drafts = [
+        {"label": each.label, "pairs": [dict(zip(sides, pair, strict=True)) for pair in each.pairs]} for each in found
+    ]
+    return _question("correct", evidence, {"tablets": drafts}, len(found))
+
+
+def _question(prompt: str, evidence: Evidence, more: dict[str, object], least: int) -> Question[list[Extracted]]:
+    block = evidence.block
+    text = shown(block.lines)
+    facts = {"heading": block.label, "lines": text, "second_reading": shown(evidence.second_reading), **more}
+    given = {name: value for name, value in facts.items() if value}
+    return Question(
+        prompt, given, _Tablets, partial(_checked, evidence, least), sum(map(len, text)), evidence.images or tuple
+    )
+
+
+def _checked(evidence: Evidence, least: int, reply: _Tablets) -> list[Extracted]:
+    if not least <= len(reply.tablets) <= _MOST_TABLETS:
+        raise BadReply(f"the tablets differ in number: there are not {len(reply.tablets)}")
+    block = evidence.block
+    readings = [tokens_in(lines) for lines in (block.lines, evidence.second_reading) if lines]
+    found = [_extracted(each, readings, evidence) for each in reply.tablets]
+    for tablet in block.tablets:
+        ours = [each for each in found if each.overlaps(tablet)]
+        if (ours or block.label) and not covers(ours, tablet):
+            raise BadReply(f"text is left out: give all of the tablet that begins '{tablet.lines[0].written[:40]}'")
+    return found
+
+
+def covers(found: Sequence[Extracted], tablet: Tablet) -> bool:
+    """Whether little would be lost if these took the place of what the layout gave."""
+    sources, translations = ("\n".join(pair[side] for each in found for pair in each.pairs) for side in (0, 1))
+    source = normalize_source("\n".join(line.written for line in tablet.lines))
+    translation = " ".join(text for _, text in tablet.pieces)
+    is_whole = len(normalize_source(sources)) >= _LEAST_SOURCE * len(source)
+    return is_whole and len(translations) >= _LEAST_TRANSLATION * len(translation)
+
+
+def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence) -> Extracted:
+    """The words that it takes are removed from the `readings`, so that none is used twice."""
+    sources = [_tidied(_LINE_LABEL.sub("", each.transliteration), "\n") for each in tablet.pairs]
+    translations = [_tidied(each.translation, " ") for each in tablet.pairs]
+    if not sources or not all(map(key_of, sources)) or refusal(" ".join(sources + translations)):
+        raise BadReply("no transliteration: each pair needs one")
+    source = _take(sources, readings, True, evidence.is_exact)
+    words = " ".join(source.texts).split()
+    if foreign_share(words) > _MOST_FOREIGN or leaning([Word(each, 0, 0, 0) for each in words]) <= 0:
+        raise BadReply(f"no transliteration: '{source.texts[0][:40]}' is prose")
+    lines = list(evidence.block.lines)
+    source_lines = list(dict.fromkeys(each.line for each in source.tokens))
+    headings = [index for index, line in enumerate(lines) if line.role == Role.HEADING]
+    first = lines.index(source_lines[0])
+    start = max((index for index in headings if index <= first), default=0)
+    end = (
+        len(lines) if evidence.block.label else min((index for index in headings if index > first), default=len(lines))
+    )
+    target = Excerpt(translations, [], 0)
+    if any(translations):  # One that stands under another heading is another tablet's.
+        target = _take(translations, readings, False, evidence.is_exact, set(lines[:start] + lines[end:]))
+        _check_pairs(source.texts, target.texts)
+    return Extracted(
+        _label(tablet.label, evidence.block.label, lines[max(0, start - 1) : first + 1]),
+        list(zip(source.texts, target.texts, strict=True)),
+        evidence.block,
+        source_lines,
+        _boxes([each.line for each in (*source.tokens, *target.tokens)]),
+        max(source.distance, target.distance),
+    )
+
+
+def _tidied(text: str, between: str) -> str:
+    rows = (" ".join(filter(str.isprintable, row.split())) for row in text.splitlines())
+    return between.join(filter(None, rows))
+
+
+def _take(
+    pieces: Sequence[str], readings: list[list[Token]], is_source: bool, is_exact: bool, barred: set[Line] | None = None
+) -> Excerpt:
+    """Either reading may bear the text out. Only the first has places on the page."""
+    first = [each for each in readings[0] if each.line not in (barred or ())]
+    try:
+        excerpt = find_excerpt(pieces, first, is_source, is_exact)
+    except BadReply:
+        if len(readings) < 2 or not (tokens := locate(pieces, first, is_source)):
+            raise
+        other = find_excerpt(pieces, readings[1], is_source, is_exact)
+        excerpt = Excerpt(other.texts, tokens, other.distance)
+        used = set(other.tokens)
+    else:
+        used = set(locate(pieces, readings[1], is_source)) if len(readings) > 1 else set()
+    used.update(excerpt.tokens)
+    readings[:] = [[each for each in reading if each not in used] for reading in readings]
+    return excerpt
+
+
+def _check_pairs(sources: Sequence[str], translations: Sequence[str]) -> None:
+    """A printed line's translation may run into the next, so only the whole must fit closely."""
+    pairs = [(normalize_source(source), target) for source, target in zip(sources, translations, strict=True) if target]
+    whole = length_ratio(*map(" ".join, zip(*pairs, strict=True)))
+    if not 0.3 < whole < 3 or not all(0.15 < length_ratio(*pair) < 6 for pair in pairs):
+        raise BadReply("the lengths differ too much: pair each transliteration with its own translation, and no notes")
+
+
+def _label(given: str, heading: str, before: Sequence[Line]) -> str:
+    """A wrong one would join the text to another tablet."""
+    name, suffix = _ENVELOPE.sub("", " ".join(given.split())), " envelope" * bool(_ENVELOPE.search(given))
+    if heading:
+        return heading + suffix * (not _ENVELOPE.search(heading))
+    if not (parts := list(_runs(name))):
+        return ""
+    for line in before:
+        printed = list(_runs(line.text))
+        if name.isprintable() and any(printed[start : start + len(parts)] == parts for start in range(len(printed))):
+            return name + suffix
+    raise BadReply(f"not on the page: the label '{name[:40]}' does not stand above its tablet")
+
+
+def _runs(text: str) -> Iterator[str]:
+    return map(key_of, re.findall(r"[^\W_]+", text))

@@ -125,7 +125,7 @@ def test_only_the_unsure_are_sent_on_request_and_a_dry_run_changes_nothing(llm):
         "KIŠIB ku-li-a DUMU e-lá-ma 5 ma-na AN.NA a-dí-in",
         "Seal of Kuliya son of Elamma. I gave 5 minas of tin.",
     ]
-    unsure = ["unsure", " ".join(["li-ba-kà lá i-ma-ra-aṣ"] * 3), "Do not worry. Do not be angry at all."]
+    unsure = ["unsure", "li-ba-kà lá i-ma-ra-aṣ", "Do not worry. I have sent you 20 minas of good copper with Kuliya."]
     karum.import_files(write_csv("a.csv", HEADER, sure, unsure, ["bare", LETTER, ""]))
     before = Path("karum.db").read_bytes()
     assert run("align", "--llm", "m", "--dry-run").stdout.startswith("Dry run: 2 calls to m")

@@ -1,5 +1,6 @@
 """Find on the page what an LLM says that it copied from there, and refuse what is not there."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -18,6 +19,7 @@ MAX_DISTANCE = 0.1  # Edits, for each letter or digit.
 _FURTHEST_WORD = 1 / 3  # One edit is allowed in any word, and in any text.
 _LARGEST_SEARCH = 20_000_000  # The reply's words times the page's.
 _UNIT_COST = 1000  # Of an edit. A skip that is allowed costs 1, so that the closest-knit match wins.
+_NUMBER = re.compile(f"[0-9{GLYPHS}][0-9./]*")
 _NEGATIONS = frozenset(["la", "ula", "not", "no", "nor", "nicht", "kein", "keine", "ne", "pas", "degil", "yok"])
 
 
@@ -125,6 +127,8 @@ def _span(
             return False
         if is_source:
             return leaning([Word(token.text, 0, 0, 0)]) >= 0
+        if outer > inner and not token.key.strip("…"):
+            return True
         return not page[min(inner, outer)].text.rstrip("\"”’'»)]").endswith((*".!?:;", *",„“" * (outer < inner)))
 
     start, end = matched[0], matched[-1]
@@ -140,10 +144,8 @@ def _check_words(ours: Sequence[str], theirs: Sequence[str]) -> None:
     for block in Levenshtein.opcodes(ours, theirs).as_matching_blocks():
         new, old = ours[our_end : block.a], theirs[their_end : block.b]
         our_end, their_end = block.a + block.size, block.b + block.size
-        numbers = ["".join(word for word in side if word[0].isdigit() or word[0] in GLYPHS) for side in (new, old)]
         said, printed = ("".join(side).replace("…", "") for side in (new, old))
-        # OCR may have made letters of a number, but a number that it has read stands.
-        is_renumbered = numbers[0] != numbers[1] and bool(numbers[1] or not printed) and said != printed
+        is_renumbered = _numbers(new) != _numbers(old)
         is_negated = (len(said) != len(printed)) and len(_NEGATIONS.intersection(new)) != len(
             _NEGATIONS.intersection(old)
         )
@@ -152,6 +154,10 @@ def _check_words(ours: Sequence[str], theirs: Sequence[str]) -> None:
         if is_renumbered or is_negated or is_far or is_added:
             kind = "a number is changed" if is_renumbered else "a word is changed"
             raise BadReply(f"{kind}: the page has '{' '.join(old)[:60]}' where the reply has '{' '.join(new)[:60]}'")
+
+
+def _numbers(keys: Sequence[str]) -> list[str]:
+    return [match[0] for match in map(_NUMBER.match, keys) if match]
 
 
 def _parts(taken: Sequence[Token], owners: dict[Token, int], count: int) -> list[list[Token]]:

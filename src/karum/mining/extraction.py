@@ -12,7 +12,7 @@ from karum.mining.evidence import foreign_share, leaning
 from karum.mining.excerpts import Excerpt, find_excerpt, locate
 from karum.mining.pages import Line, Role, Word
 from karum.mining.printed import Token, key_of, shown, tokens_in
-from karum.mining.tablets import Tablet, _boxes
+from karum.mining.tablets import _BRACED, _LOOSE_GAP, Tablet, _boxes
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
 from karum.notation.words import length_ratio
@@ -23,6 +23,7 @@ _ENVELOPE = re.compile(r"\W*envelope\W*$", re.IGNORECASE)
 _LEAST_SOURCE, _LEAST_TRANSLATION = 0.9, 0.6  # Of what the layout gave, which may have taken in commentary.
 _MOST_FOREIGN = 0.3
 _MOST_TABLETS = 100
+_UNLABELLED = 0.7  # Confidence.
 
 
 class _Pair(Shape):
@@ -41,22 +42,15 @@ class _Tablets(Shape):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Extracted:
-    """A tablet, as pairs of transliteration and translation. `distance` is the edits from the page for each letter."""
+    """A tablet, as pairs of transliteration and translation."""
 
     label: str
     pairs: Sequence[tuple[str, str]]
     block: Block
     source_lines: Sequence[Line]
     boxes: tuple[Box, ...]
-    distance: float
-
-    @property
-    def confidence(self) -> float:
-        return round((1 - self.distance) * (1 if self.label else 0.7), 2)
-
-    @property
-    def doubts(self) -> tuple[str, ...]:
-        return (f"extracted by an LLM, whose copy differed from the page's text by {self.distance:.1%}",)
+    confidence: float
+    doubts: tuple[str, ...]
 
     def overlaps(self, tablet: Tablet) -> bool:
         return any(
@@ -145,13 +139,19 @@ def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence)
     if any(translations):  # One that stands under another heading is another tablet's.
         target = _take(translations, readings, False, evidence.is_exact, set(lines[:start] + lines[end:]))
         _check_pairs(source.texts, target.texts)
+    label = _label(tablet.label, evidence.block.label, lines[max(0, start - 1) : first + 1])
+    distance = max(source.distance, target.distance)
     return Extracted(
-        _label(tablet.label, evidence.block.label, lines[max(0, start - 1) : first + 1]),
-        list(zip(source.texts, target.texts, strict=True)),
+        label,
+        [
+            (text, _LOOSE_GAP.sub("", _BRACED.sub(r"\1", english)))
+            for text, english in zip(source.texts, target.texts, strict=True)
+        ],
         evidence.block,
         source_lines,
         _boxes([each.line for each in (*source.tokens, *target.tokens)]),
-        max(source.distance, target.distance),
+        round((1 - distance) * (1 if label else _UNLABELLED), 2),
+        (f"extracted by an LLM, whose copy differed from the page's text by {distance:.1%}",),
     )
 
 

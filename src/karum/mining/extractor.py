@@ -1,6 +1,6 @@
 """Take documents through an LLM: read, extract, correct. Where no reply passes, what the layout gave stands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,10 +10,12 @@ from karum.llm.questions import Question, Result
 from karum.llm.settings import model_mark
 from karum.mining.blocks import Block
 from karum.mining.editions import editions_of
-from karum.mining.extraction import Evidence, Extracted, correction_question, covers, extraction_question
+from karum.mining.extraction import Evidence, Extracted, correction_question, extraction_question
+from karum.mining.merging import merged
 from karum.mining.pages import Line
 from karum.mining.report import Document
 from karum.mining.snapshots import snapshots
+from karum.mining.spelling import Speller
 from karum.mining.tablets import Tablet
 from karum.mining.vision import reading_question
 
@@ -31,6 +33,7 @@ class Source:
     tablets: Sequence[Tablet]
     blocks: Sequence[Block]
     scans: dict[int, list[Line]]
+    speller: Speller
     second_readings: dict[int, list[Line]] = field(default_factory=dict)
 
     def scanned(self, block: Block) -> list[int]:
@@ -63,12 +66,12 @@ class Extractor:
         ]
         found = self._extract([evidence for _, evidence in work])
         by_source: dict[Source, list[Extracted]] = {each: [] for each in sources}
-        for (source, _), tablets in zip(work, found, strict=True):
-            by_source[source] += tablets
+        for (source, _), extracted in zip(work, found, strict=True):
+            by_source[source] += extracted
         for source, extracted in by_source.items():
-            merged, model = _merged(source.tablets, extracted), model_mark(self.client.llm.model)
-            source.document.editions = editions_of(merged, str(source.path), source.name, model)
-            source.document.doubts = [each.doubts for each in merged]
+            tablets, model = merged(source.tablets, extracted, source.speller), model_mark(self.client.llm.model)
+            source.document.editions = editions_of(tablets, str(source.path), source.name, model)
+            source.document.doubts = [each.doubts for each in tablets]
 
     def _ask(self, client: Client, title: str, questions: Sequence[Question[Result]]) -> list[Answer[Result]]:
         """The two models have one budget."""
@@ -112,24 +115,3 @@ class Extractor:
         for index, answer in zip(seen, self._ask(self.client, "Correcting", questions), strict=True):
             found[index] = answer.result or found[index]
         return found
-
-
-def _merged(own: Sequence[Tablet], extracted: Iterable[Extracted]) -> list[Tablet | Extracted]:
-    """In order of pages. Of two windows' copies of a tablet the fuller is kept, unless the layout's is fuller."""
-    kept: list[Extracted] = []
-    taken: dict[Line, Block] = {}
-    for each in sorted(extracted, key=lambda each: -sum(len(side) for pair in each.pairs for side in pair)):
-        if all(taken.get(line, each.block) is each.block for line in each.source_lines):
-            kept.append(each)
-            taken |= dict.fromkeys(each.source_lines, each.block)
-    rivals = [{each for each in kept if each.overlaps(tablet)} for tablet in own]
-    lost: set[Extracted] = set()
-    while short := [
-        group - lost
-        for group, tablet in zip(rivals, own, strict=True)
-        if group - lost and not covers(list(group - lost), tablet)
-    ]:
-        lost = lost.union(*short)
-    standing = [tablet for tablet, group in zip(own, rivals, strict=True) if not group - lost]
-    merged: list[Tablet | Extracted] = [*standing, *(each for each in kept if each not in lost)]
-    return sorted(merged, key=lambda each: (each.boxes[0].page, each.boxes[0].top))

@@ -13,6 +13,7 @@ from karum.notation.numbers import unify_fractions
 
 _LINE_LABEL = re.compile(r"\(?[0-9]{1,3}[a-c]?(?:['’′]+[.:)]?|[.:)])")
 _UNIT = re.compile(r"ma-na|me-at|li-im|G[ÍI]N|GÚ|TÚG|ANŠE")
+_UNSPOKEN = re.compile(r"(?!(?<=[0-9])[./][0-9])[\W_]")  # `2.4` is not `24`.
 _NEIGHBOURS = 12  # Lines, among which another number confirms that one is a line's.
 
 
@@ -31,7 +32,7 @@ class Token:
 def key_of(word: str) -> str:
     """What is compared: letters and digits, without accents or case. Every gap is one character."""
     unified = strip_accents(unify_characters(word)).lower()
-    return "".join(filter(str.isalnum, unified)) or "…" * (GAP_MARK in unified)
+    return _UNSPOKEN.sub("", unified) or "…" * (GAP_MARK in unified)
 
 
 def split_words(text: str) -> list[str]:
@@ -93,13 +94,10 @@ def _line_tokens(line: Line, cells: list[list[Word]], is_counted: bool, first_ce
         cells, is_counted = cells[1:], False
     first = cells[0]
     source = 0 if line.role == Role.TRANSLATION else _source_length(first)
-    if (
-        source > 1
-        and _LINE_LABEL.fullmatch(first[0].text)
-        and not (first[0].text[0] == "(" and _UNIT.match(first[1].text))
-    ):
-        cells, source, is_counted = [first[1:], *cells[1:]], source - 1, False
-    elif source > 1 and _is_bare(first[0]) and int(first[0].text) % 5 == 0 and not _UNIT.match(first[1].text):
+    while source > 1 and _is_sure_label(*first[:2]):
+        first, source, is_counted = first[1:], source - 1, False
+    cells = [first, *cells[1:]]
+    if source > 1 and _is_bare(first[0]) and int(first[0].text) % 5 == 0 and not _UNIT.match(first[1].text):
         is_counted = True
     for number, cell in enumerate(cells):
         ranged = 0
@@ -119,6 +117,11 @@ def _line_tokens(line: Line, cells: list[list[Word]], is_counted: bool, first_ce
 
 def _is_label(word: Word) -> bool:
     return _is_bare(word) or bool(_LINE_LABEL.fullmatch(word.text) or SIDE.fullmatch(word.text))
+
+
+def _is_sure_label(word: Word, following: Word) -> bool:
+    """In parentheses before a unit, a number is one that the editor supplied."""
+    return _is_label(word) and not word.text.isalnum() and not (word.text[0] == "(" and _UNIT.match(following.text))
 
 
 def _source_length(cell: Sequence[Word]) -> int:

@@ -220,7 +220,7 @@ def _sound_texts(corpus: Path) -> Iterator[str]:
         with Corpus(corpus, create=True) as store:
             yield from (entry.spelling for entry in store.lexicon())
             for _, _, editions in store.editions():
-                yield from (each.transliteration for each in editions.values() if not each.boxes)
+                yield from (each.transliteration for each in editions.values() if not (each.boxes or each.parent))
 
 
 def _mine(
@@ -250,7 +250,7 @@ def _mine(
                 blocks.add(item, found)
     document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
     if extractor and blocks:
-        extractor.add(Source(path, name, document, tablets, list(blocks), scans))
+        extractor.add(Source(path, name, document, tablets, list(blocks), scans, speller))
         try:
             if extractor.is_full:
                 extractor.finish()

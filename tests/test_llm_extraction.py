@@ -1,0 +1,200 @@
+"""Extraction by an LLM: from blocks, windows and images. Only what the page bears out is kept."""
+
+import base64
+import io
+from pathlib import Path
+
+import pypdfium2
+import pytest
+from conftest import exported, run, write_csv
+from drawing import drawn, heading, mined
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from servers import KEY, ScriptedLLM, serving
+
+import karum
+from karum.llm.questions import BadReply
+from karum.mining.excerpts import find_excerpt
+from karum.mining.fonts import load_profile
+from karum.mining.printed import tokens_in
+from karum.mining.publications import text_page
+
+LABEL = "Kt 94/k 900"
+PAIRS = [
+    ("5 ma-na AN.NA a-na ku-li-a", "5 minas of tin to Kuliya"),
+    ("lá a-dí-in šu-ma bu-za-zu i-li-kam", "I did not give. If Buzazu comes,"),
+    ("12 GÍN KÙ.BABBAR šé-bi4-lam", "send me 12 shekels of silver."),
+]
+SOURCE, ENGLISH = (" ".join(side) for side in zip(*PAIRS, strict=True))
+
+
+def reply(*tablets):
+    sides = "transliteration", "translation"
+    return {
+        "tablets": [
+            {"label": label, "pairs": [dict(zip(sides, each, strict=True)) for each in pairs]}
+            for label, pairs in tablets
+        ]
+    }
+
+
+def changed(old, new, pairs=PAIRS):
+    return [(source.replace(old, new), target.replace(old, new)) for source, target in pairs]
+
+
+def columns(name="a.pdf"):
+    cells = [
+        (left, 130 + 16 * row, text)
+        for row, pair in enumerate(PAIRS)
+        for left, text in zip((60, 320), pair, strict=True)
+    ]
+    return drawn(name, [heading(LABEL), (30, 130, "1"), *cells])
+
+
+def table(*pages):
+    rows = (["paper.pdf", number, text.replace("\n", "\\n")] for number, text in enumerate(pages, 1))
+    return write_csv("publications.csv", ["pdf_name", "page", "page_text"], *rows)
+
+
+def sentences():
+    karum.align()
+    return [(row["transliteration"], row["translation"]) for row in exported(level="sentence")]
+
+
+def test_a_block_keeps_the_publications_own_pairs_and_takes_the_place_of_the_layouts_tablet(llm):
+    assert mined(columns()) == [(LABEL, SOURCE, ENGLISH)]
+    llm.script = lambda _: reply(("whatever", PAIRS))
+    assert "1 of 1 questions got a reply that passed" in run("mine", "a.pdf", "--llm", "m", "--workers", "1").stdout
+    (call,) = llm.calls
+    assert call.facts["heading"] == LABEL and "\t".join(PAIRS[1]) in call.facts["lines"] and not call.images
+    assert sentences() == PAIRS and "extracted by an LLM" in Path("karum-mined.html").read_text("utf-8")
+    assert [(row["label"], row["origin"]) for row in exported()] == [(LABEL, "a.pdf:1 [extraction by m]")]
+    again = karum.mine("a.pdf", llm="m", workers=1)
+    assert (again.new_editions, again.llm.calls) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "slip", [("12", "13"), (" not", ""), ("lá ", ""), ("5 m", "m"), ("š", "s"), ("Buzazu", "Bazazu")]
+)
+def test_where_the_pages_text_is_exact_the_model_can_change_no_word_of_it(llm, slip):
+    llm.script = lambda _: reply((LABEL, changed(*slip)))
+    assert karum.mine(columns(), llm="m", workers=1).llm.passed == 1 and sentences() == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("tablets", "fault"),
+    [
+        ([[(PAIRS[0][0], "Five pounds of lead for the merchant"), *PAIRS[1:]]], "not on the page"),
+        ([[*PAIRS, ("IGI e-lá-ma DUMU en-na-nim", "Witnessed by Elamma.")]], "not on the page"),
+        ([[PAIRS[0], PAIRS[2]]], "not on the page"),
+        ([PAIRS[:2]], "text is left out"),
+        ([[(source, "") for source, _ in PAIRS]], "text is left out"),
+        ([[pair[::-1] for pair in PAIRS]], "not on the page"),
+        ([PAIRS, PAIRS], "not on the page"),
+        ([[(PAIRS[1][1], "")]], "no transliteration"),
+        ([[]], "no transliteration"),
+        ([], "text is left out"),
+    ],
+)
+def test_what_the_page_does_not_bear_out_changes_nothing(llm, tablets, fault):
+    mined(columns())
+    before, llm.script = exported(as_written=True), lambda _: reply(*((LABEL, each) for each in tablets))
+    report = karum.mine("a.pdf", llm="m", workers=1)
+    assert report.llm.faults == {fault: 1} and not report.new_editions and exported(as_written=True) == before
+
+
+def test_windows_find_what_the_layout_cannot_and_take_each_tablet_once(llm):
+    prose = "The archive was found in a house of the lower town.\nIts letters, which open with um-ma, are many."
+    bare = "\n".join(source.replace("š", "s").replace("í", "i") for source, _ in PAIRS)
+    quoted = f"{prose}\nAs is said in {LABEL}, of which the writer is not known:\n{bare}\nThat is to say: {ENGLISH} So much for that."
+    assert mined(table(prose, prose, quoted, prose, prose)) == []
+    llm.script = lambda _: reply((LABEL, [("\n".join(source for source, _ in PAIRS), ENGLISH)]))
+    assert mined("publications.csv", llm="m") == [(LABEL, SOURCE, ENGLISH)]
+    assert len(llm.calls) == 2 and "heading" not in llm.calls[0].facts
+    llm.script = lambda _: reply(("Kt 94/k 90", [(bare, ENGLISH)]))
+    assert "the label" in karum.mine("publications.csv", llm="other").llm.examples["not on the page"]
+
+
+def test_a_window_does_not_pair_a_tablet_with_its_neighbours_translation(llm):
+    other = ("2 ma-na URUDU a-na e-lá-ma a-dí-in", "I gave 2 minas of copper to Elamma.")
+    first = ("3 ma-na KÙ.GI iš-tí bu-za-zu al-qé", "From Buzazu I took 3 minas of gold.")
+    pages = [
+        [heading(f"Kt 94/k {number}"), (60, 130, each[0]), (60, 160, each[1])]
+        for number, each in enumerate([first, other], 1)
+    ]
+    before = mined(drawn("a.pdf", *pages))
+    llm.script = lambda _: reply(("Kt 94/k 1", [(first[0], other[1])]))
+    assert mined("a.pdf", llm="m", windows=True) == before and llm.calls[1].fault.startswith("not on the page")
+
+
+@pytest.fixture
+def scan():
+    pypdfium2.PdfDocument(columns())[0].render(4, grayscale=True).to_pil().save("scan.png")
+    return "scan.png"
+
+
+def test_a_scan_is_read_extracted_with_its_image_and_corrected(llm, scan, monkeypatch):
+    drafts = changed("šé-bi4", "ṣé-bi4")
+    llm.script = lambda call: reply((LABEL, PAIRS if "tablets" in call.facts else drafts))
+    rows = "".join(f"<tr><td>{source}</td><td>{target}</td></tr>" for source, target in PAIRS)
+    with serving(reader := ScriptedLLM(lambda _: f"## {LABEL}\n<table>{rows}</table>")) as url:
+        command = ["mine", scan, "--llm", "m", "--vision", "glm-ocr", "--vision-url", f"{url}/v1", "--workers", "1"]
+        estimate = run(*command, "--dry-run").stdout
+        assert "1 calls to glm-ocr" in estimate and "2 calls to m" in estimate and not Path("karum.db").exists()
+        run(*command)
+    (reading,), (extraction, correction) = reader.calls, llm.calls
+    assert reading.prompt == "Text Recognition:" and not any(KEY in each for each in reader.keys)
+    assert "\t".join(PAIRS[2]) in extraction.facts["second_reading"] and reading.images == correction.images
+    assert Image.open(io.BytesIO(base64.b64decode(extraction.images[0].partition(",")[2]))).size == (1500, 2000)
+    assert correction.facts["tablets"] == reply((LABEL, drafts))["tablets"] and sentences() == PAIRS
+
+
+def test_a_bad_reading_or_correction_of_a_scan_changes_nothing(llm, scan):
+    def script(call):
+        return reply((LABEL, changed("12", "13") if "tablets" in call.facts else PAIRS)) if call.facts else "A cat."
+
+    llm.script = script
+    report = karum.mine(scan, llm="m", vision="v", workers=1)
+    assert (report.vision.faults, report.llm.faults) == ({"not on the page": 1}, {"a number is changed": 1})
+    assert sentences() == PAIRS
+    assert karum.mine(scan, llm="m", images=False, workers=1).llm.calls == 1 and not llm.calls[-1].images
+
+
+def found(page, pieces, is_source, is_exact=True):
+    return find_excerpt(pieces, tokens_in(text_page(1, page, load_profile(None)).lines), is_source, is_exact).texts
+
+
+def test_line_numbers_ranges_side_marks_and_broken_words_are_no_edits():
+    page = "obv.\n1. a-na ku-li-a\n2. 2½ ma-na [x x] AN.NA\nrev. 3'. a-dí-in\n(1-2) To Kuliya I gave 2 1/2 mi-\nnas of tin for Ali-\nahum."
+    assert found(page, ["a-na ku-li-a", "2 ½ ma-na AN.NA a-dí-in"], True) == [
+        "a-na ku-li-a",
+        "2 ½ ma-na [x x] AN.NA\na-dí-in",
+    ]
+    english = "To Kuliya I gave 2 ½ minas of tin for Ali-ahum."
+    assert found(page, [english], False) == found(page, [english], False, False) == [english]
+
+
+def test_a_damaged_line_may_not_be_dropped():
+    lines = [SOURCE, "[x] ša [...]", "IGI e-lá-ma DUMU en-na-nim"]
+    with pytest.raises(BadReply, match="a line is left out"):
+        found("\n".join(lines), ["\n".join(lines[::2])], True)
+
+
+@settings(max_examples=150)
+@given(st.data(), st.booleans())
+def test_no_number_or_negation_of_an_ocr_reading_can_be_changed(data, is_source):
+    words = (text := SOURCE if is_source else ENGLISH).split()
+    place = data.draw(st.integers(0, len(words) - 1))
+    edited = [
+        *words[:place],
+        *data.draw(st.lists(st.sampled_from(["7", "12", "not", "lá", "gold"]), max_size=1)),
+        *words[place + data.draw(st.booleans()) :],
+    ]
+    try:
+        (kept,) = found(text, [" ".join(edited)], is_source, is_exact=False)
+    except BadReply:
+        assert edited != words
+    else:
+        telling = ("5", "7", "12", "not", "lá", "gold")
+        assert [each for each in kept.split() if each in telling] == [each for each in words if each in telling]

@@ -107,7 +107,8 @@ def test_what_the_page_does_not_bear_out_changes_nothing(llm, tablets, fault):
 def test_windows_find_what_the_layout_cannot_and_take_each_tablet_once(llm):
     prose = "The archive was found in a house of the lower town.\nIts letters, which open with um-ma, are many."
     bare = "\n".join(source.replace("š", "s").replace("í", "i") for source, _ in PAIRS)
-    quoted = f"{prose}\nAs is said in {LABEL}, of which the writer is not known:\n{bare}\nThat is to say: {ENGLISH} So much for that."
+    quoted = f"{prose}\nAs is said in {LABEL}, of which the writer is not known:\n{bare}\n"
+    quoted += f"That is to say: {ENGLISH} So much for that."
     assert mined(table(prose, prose, quoted, prose, prose)) == []
     llm.script = lambda _: reply((LABEL, [("\n".join(source for source, _ in PAIRS), ENGLISH)]))
     assert mined("publications.csv", llm="m") == [(LABEL, SOURCE, ENGLISH)]
@@ -166,7 +167,8 @@ def found(page, pieces, is_source, is_exact=True):
 
 
 def test_line_numbers_ranges_side_marks_and_broken_words_are_no_edits():
-    page = "obv.\n1. a-na ku-li-a\n2. 2½ ma-na [x x] AN.NA\nrev. 3'. a-dí-in\n(1-2) To Kuliya I gave 2 1/2 mi-\nnas of tin for Ali-\nahum."
+    page = "obv.\n1. a-na ku-li-a\n2. 2½ ma-na [x x] AN.NA\nrev. 3'. a-dí-in\n"
+    page += "(1-2) To Kuliya I gave 2 1/2 mi-\nnas of tin for Ali-\nahum."
     assert found(page, ["a-na ku-li-a", "2 ½ ma-na AN.NA a-dí-in"], True) == [
         "a-na ku-li-a",
         "2 ½ ma-na [x x] AN.NA\na-dí-in",

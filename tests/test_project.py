@@ -78,6 +78,21 @@ def test_a_corpus_of_format_3_opens_whole():
     assert [box.page for box in reading.edition.boxes] == [1, 2] and reading.edition.confidence == 1
 
 
+def test_a_corpus_of_format_4_opens_whole():
+    path = shutil.copy(FORMAT_1.with_name("format-4") / "karum.db", ".")
+    assert karum.align(path).llm_pairs == 2
+    assert [list(row.values())[2:] for row in exported(corpus=path, level="sentence")] == [
+        ["KIŠIB ku-li-a DUMU", "Seal of Kuliya.", "en", "stdin:2"],
+        ["5 ma-na AN.NA a-dí-in", "I gave 5 minas of tin.", "en", "stdin:2"],
+        ["2 GÍN KÙ.GI al-qé", "Ich nahm 2 Seqel Gold.", "de", "stdin:3"],
+        ["2 GÍN KÙ.GI al-qé", "I took 2 shekels of gold.", "en", "version-1:3 [author machine] [version by m]"],
+        ["IGI e-lá-ma", "", "", "stdin:4"],
+        ["IGI e-lá-ma", "Witness: Elamma.", "en", "pseudo-labels:4 [author machine] [label by m]"],
+    ]
+    with karum.Corpus(path) as corpus:
+        assert [(each.spelling, each.line, each.lemma) for each in corpus.parses("c")] == [("IGI", "1", "maḫar")]
+
+
 def test_a_model_of_format_3_still_translates():
     assert karum.translate("kišib Ku-li-a", FORMAT_1.with_name("format-3") / "model") == "Seal of Kuliya."
 

@@ -13,6 +13,7 @@ _SENSE = re.compile(r'"([^"]+)"')
 _MOST_SENSES = 3
 _OPENING = 200  # Characters. Further on, a definition speaks of other words and of phrases.
 _NAMES = {"PN": "personal name", "GN": "place name"}
+# The dictionary names nouns and adjectives mostly when it speaks of what a word governs.
 _PARTS = {
     "prep": "preposition",
     "conj": "conjunction",
@@ -20,8 +21,6 @@ _PARTS = {
     "adv": "adverb",
     "ptcl": "particle",
     "interj": "interjection",
-    "adj": "adjective",
-    "subst": "noun",
 }
 _PART = re.compile(rf"\b({'|'.join(_PARTS)})\.")
 _LIST_OF_USES = re.compile(r"(?<![\w§])1\. ")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from conftest import exported, run, write_csv
+from conftest import exported, read_csv, run, write_csv
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invented import DEBT, DEBT_ENGLISH, LETTER, LETTER_ENGLISH, varied_tablets
@@ -66,6 +66,18 @@ def test_versions_are_independent_marked_and_made_once(llm, german):
     ]
 
 
+def test_the_german_of_the_sentences_file_is_sent_and_is_no_english(llm, data):
+    sentences = read_csv(data / "deep-past/Sentences_Oare_FirstWord_LinNum.csv")
+    ids = {row["text_uuid"] for row in sentences if " Seqel " in row["translation"]}
+    for name, table in ("s.csv", sentences), ("t.csv", read_csv(data / "deep-past/published_texts.csv")):
+        write_csv(name, table[0], *(row.values() for row in table if ids & set(row.values())))
+    karum.import_files("s.csv", "t.csv")
+    llm.script = lambda call: {"translations": [each["text"] for each in call.facts["sentences"]]}
+    report = karum.make_versions(karum.LLM("m", attempts=1), versions=1)
+    assert report.wanted > 10 and report.llm.faults == {"not English": report.wanted} and not report.editions
+    assert {each["language"] for call in llm.calls for each in call.facts["sentences"]} == {"de"}
+
+
 def test_a_persons_english_takes_the_place_of_versions(llm, german):
     llm.script = versions
     karum.make_versions("m")
@@ -111,6 +123,7 @@ def test_bad_english_changes_nothing(llm, step, first, fault):
         ("de", "eine halbe Mine, ein Esel", "half a mina, a donkey", "1 mina, a donkey"),
         ("de", "1.200 Minen im Monat 3", "1,200 minas in month 3", "1,200 minas in month 4"),
         ("de", "gib acht auf die beiden Esel", "take care of both donkeys", "take care of the 8 donkeys"),
+        ("de", "für acht Monate", "for eight months", "for nine months"),
         ("de", "zweihundertdrei Stoffe", "two hundred and three textiles", "230 textiles"),
         ("fr", "quatre-vingt-douze sicles et une étoffe", "92 shekels and one textile", "92 minas and one textile"),
         ("fr", "vingt et une mines, une demi-mine", "21 minas; ½ mina", "20 minas; ½ mina"),

@@ -242,7 +242,7 @@ def test_the_key_reaches_the_server_and_nothing_else(llm):
     untranslated(4)
     leaks = [Raw(400, {"error": {"message": f"bad {KEY}"}}), completion(None, refusal=KEY), Raw(200, KEY)]
     llm.script = lambda _: leaks.pop() if leaks else {"translations": [f"I gave {KEY}"]}
-    environment = {**os.environ, "OPENAI_LOG": "debug"}
+    environment = {**os.environ, "OPENAI_LOG": "debug", "OPENAI_ADMIN_KEY": "sk-invented-admin"}
     result = run("enrich", "labels", "--llm", "m", env=environment)
     llm.script = lambda _: Raw(401, {"error": {"message": f"Incorrect key: {KEY}"}})
     refusal = run("enrich", "labels", "--llm", "other", code=2)

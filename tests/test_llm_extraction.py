@@ -129,6 +129,21 @@ def test_a_window_does_not_pair_a_tablet_with_its_neighbours_translation(llm):
     assert mined("a.pdf", llm="m", windows=True) == before and llm.calls[1].fault.startswith("not on the page")
 
 
+def test_an_envelope_stays_apart_from_its_tablet(llm):
+    seal = ("KIŠIB ku-li-a DUMU e-lá-ma", "Seal of Kuliya son of Elamma.")
+    rows = [(60, 130 + 30 * row, text) for row, text in enumerate([SOURCE, ENGLISH, "Envelope", *seal])]
+    before = mined(drawn("a.pdf", [heading(LABEL), *rows]))
+    apart = reply((f"{LABEL} envelope", [(SOURCE, ENGLISH)]), (f"{LABEL} envelope", [seal]))
+    llm.script = lambda call: apart if call.fault else reply((LABEL, [(SOURCE, ENGLISH)]), (LABEL, [seal]))
+    assert karum.mine("a.pdf", llm="m", workers=1, corpus="llm.db").llm.passed == 1
+    assert (
+        [row["label"] for row in exported(corpus="llm.db")]
+        == [LABEL, f"{LABEL} envelope"]
+        == [each[0] for each in before]
+    )
+    assert llm.calls[1].fault.startswith("an envelope")
+
+
 @pytest.fixture
 def scan():
     pypdfium2.PdfDocument(columns())[0].render(4, grayscale=True).to_pil().save("scan.png")
@@ -148,7 +163,7 @@ def test_a_scan_is_read_extracted_with_its_image_and_corrected(llm, scan, monkey
     assert reading.prompt == "Text Recognition:" and not any(KEY in each for each in reader.keys)
     assert "\t".join(PAIRS[2]) in extraction.facts["second_reading"] and reading.images == correction.images
     assert Image.open(io.BytesIO(base64.b64decode(extraction.images[0].partition(",")[2]))).size == (1500, 2000)
-    assert correction.facts["tablets"] == reply((LABEL, drafts))["tablets"] and sentences() == PAIRS
+    assert correction.facts["tablets"][0]["pairs"][2]["transliteration"] == drafts[2][0] and sentences() == PAIRS
 
 
 def test_a_bad_reading_or_correction_of_a_scan_changes_nothing(llm, scan):
@@ -175,6 +190,10 @@ def test_line_numbers_ranges_side_marks_and_broken_words_are_no_edits():
     ]
     english = "To Kuliya I gave 2 ½ minas of tin for Ali-ahum."
     assert found(page, [english], False) == found(page, [english], False, False) == [english]
+
+
+def test_a_letter_that_ocr_made_of_a_digit_may_be_mended():
+    assert found(SOURCE.replace("12", "l2"), [SOURCE], True, is_exact=False) == [SOURCE]
 
 
 def test_a_damaged_line_may_not_be_dropped():

@@ -17,8 +17,9 @@ _WORDS = {
     "tr": "bir iki üç dört beş altı yedi sekiz dokuz on - - - - - - - - - yirmi otuz kırk elli altmış yetmiş seksen "
     "doksan yüz bin",
 }
-# These are articles or other words too, and so are numbers only before a weight.
-_AMBIGUOUS = re.compile(r"one|ein\w?\w?|acht|une?|neuf|bir|altı|yüz|bin")
+# These are articles or other words too, and are surely numbers only before a weight.
+_ARTICLE = re.compile(r"one|ein\w?\w?|une?|bir")
+_AMBIGUOUS = re.compile(f"{_ARTICLE.pattern}|acht|neuf|altı|yüz|bin")
 _IN_ENGLISH = {
     r"min(?:en?|es)|mina\w*|mana": "mina",
     r"(?:s|š|ş|sch|sh)[ei][kq]el\w*|sicles?": "shekel",
@@ -42,17 +43,18 @@ def lost_numbers(foreign: str, language: str, english: str) -> list[str]:
         foreign = re.sub(rf"(?<![\w-])(?:{pattern})\b", word, foreign.replace("demi-", "demi "))
     # Against a tablet, the number of a month is the translator's own. Here it must survive like any other.
     english = english.lower().replace("month", "moon").replace("half-", "half ")
-    return number_warnings(_in_figures(foreign, language), _in_figures(english, "en"))
+    readings = (_in_figures(foreign, language, ambiguous) for ambiguous in (_AMBIGUOUS, _ARTICLE))
+    return min((number_warnings(each, _in_figures(english, "en", _ARTICLE)) for each in readings), key=len)
 
 
-def _in_figures(text: str, language: str) -> str:
+def _in_figures(text: str, language: str, ambiguous: re.Pattern[str]) -> str:
     text = _HALF.sub("½", _THOUSANDS.sub("", text))
     if language not in _WORDS:
         return text
     values, word, run = _vocabulary(language)
 
     def figures(match: re.Match[str]) -> str:
-        if _AMBIGUOUS.fullmatch(match[0]) and not _WEIGHT_FOLLOWS.match(text, match.end()):
+        if ambiguous.fullmatch(match[0]) and not _WEIGHT_FOLLOWS.match(text, match.end()):
             return match[0]
         total = 0
         for value in map(values.__getitem__, word.findall(match[0])):

@@ -4,8 +4,9 @@ import json
 import logging
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Final
 
@@ -44,20 +45,25 @@ class _Batch(BaseModel):
     errors: Any = None
 
 
-def open_batches(cache: ReplyCache) -> dict[str, Path]:
-    """For each request that is in an uncollected batch, that batch's note."""
-    return {key: note for note in sorted(cache.folder.glob("batches/*.json")) for key in _read(note)["keys"]}
+@dataclass(frozen=True, slots=True, eq=False)
+class Note:
+    """A batch that has not been collected, and the keys of its requests."""
+
+    path: Path
+    batch_id: str
+    keys: Sequence[str]
 
 
-def _read(note: Path) -> Any:
-    try:
-        return json.loads(note.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {"keys": []}
+def open_batches(cache: ReplyCache) -> dict[str, Note]:
+    """By the key of each request in them."""
+    notes = []
+    for path in sorted(cache.folder.glob("batches/*.json")):
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            notes.append(Note(path, *json.loads(path.read_bytes())))
+    return {key: note for note in notes for key in note.keys}
 
 
-def submit(requests: Iterable[Request], server: Server, cache: ReplyCache) -> list[Path]:
-    """The notes of the new batches."""
+def submit(requests: Iterable[Request], server: Server, cache: ReplyCache) -> list[Note]:
     notes, keys = [], list[str]()
     with tempfile.TemporaryFile() as file:
         for request in requests:
@@ -72,14 +78,14 @@ def submit(requests: Iterable[Request], server: Server, cache: ReplyCache) -> li
         return [*notes, _create(file, keys, server, cache)] if keys else notes
 
 
-def _create(file: IO[bytes], keys: list[str], server: Server, cache: ReplyCache) -> Path:
+def _create(file: IO[bytes], keys: list[str], server: Server, cache: ReplyCache) -> Note:
     file.seek(0)
     with server.errors(_NO_BATCHES):
         stored = _parsed(server.api.files.with_raw_response.create(file=("karum.jsonl", file), purpose="batch").content)
         create = server.api.batches.with_raw_response.create
         batch = _parsed(create(input_file_id=stored.id, endpoint=_ENDPOINT, completion_window="24h").content)
-    cache.save(note := cache.folder / "batches" / f"{keys[0]}.json", {"id": batch.id, "keys": keys})
-    return note
+    cache.save(path := cache.folder / "batches" / f"{keys[0]}.json", [batch.id, keys])
+    return Note(path, batch.id, keys)
 
 
 def _parsed(content: bytes) -> _Batch:
@@ -89,15 +95,18 @@ def _parsed(content: bytes) -> _Batch:
         raise InputError(f"the server's answer is not that of a batch API. {_NO_BATCHES}") from None
 
 
-def collect(note: Path, server: Server, cache: ReplyCache) -> Iterator[tuple[str, Reply | NoReply]]:
+def collect(note: Note, server: Server, cache: ReplyCache) -> Iterator[tuple[str, Reply | NoReply]]:
     """Wait for a batch, cache its replies, and give each request's outcome."""
-    facts, wait = _read(note), _FIRST_WAIT
-    if not facts["keys"]:  # Another run has collected it.
+    known = {key: reply for key in note.keys if (reply := cache.read(key))}
+    if len(known) == len(note.keys):  # Another run has collected it.
+        note.path.unlink(missing_ok=True)
+        yield from known.items()
         return
-    log.info("Waiting for the batch %s. If you stop, the same command takes it up again.", server.shown(facts["id"]))
-    with server.errors(f"If the batch is gone, remove {note}."):
+    wait = _FIRST_WAIT
+    log.info("Waiting for the batch %s. If you stop, the same command takes it up again.", server.shown(note.batch_id))
+    with server.errors(f"If the batch is gone, remove {note.path}."):
         while True:
-            batch = _parsed(server.api.batches.with_raw_response.retrieve(facts["id"]).content)
+            batch = _parsed(server.api.batches.with_raw_response.retrieve(note.batch_id).content)
             if batch.status in ("completed", "failed", "expired", "cancelled"):
                 break
             time.sleep(wait)
@@ -105,12 +114,12 @@ def collect(note: Path, server: Server, cache: ReplyCache) -> Iterator[tuple[str
         files = list(filter(None, [batch.error_file_id, batch.output_file_id]))
         lines = [line for each in files for line in server.api.files.content(each).content.splitlines()]
     missing = NoReply(f"not in the batch's results: it is {batch.status}. {server.shown(batch.errors or '')}".strip())
-    outcomes: dict[str, Reply | NoReply] = dict.fromkeys(facts["keys"], missing)
+    outcomes: dict[str, Reply | NoReply] = dict.fromkeys(note.keys, missing)
     outcomes |= _outcomes(lines, outcomes, server)
     for key, outcome in outcomes.items():
         if isinstance(outcome, Reply):
             cache.write(key, outcome)
-    note.unlink(missing_ok=True)
+    note.path.unlink(missing_ok=True)
     for each in filter(None, [batch.input_file_id, *files]):  # The service would otherwise keep the user's texts.
         with suppress(KarumError), server.errors():
             server.api.files.with_raw_response.delete(each)

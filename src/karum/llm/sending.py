@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from pathlib import Path
 from threading import Thread
 
 from karum.errors import KarumError
@@ -30,7 +29,7 @@ class Sender:
 
     def send(self, requests: Iterable[Request]) -> Outcomes:
         """Each request's outcome, in any order. Those that the budget has no room for have none."""
-        begun, notes = batches.open_batches(self._cache), dict[Path, None]()
+        begun, notes = batches.open_batches(self._cache), dict[batches.Note, None]()
 
         def unbegun() -> Iterator[Request]:
             for request in requests:

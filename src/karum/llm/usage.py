@@ -32,7 +32,7 @@ class Usage:
     def note_fault(self, fault: str) -> None:
         kind, _, detail = fault.partition(": ")
         self.faults[kind] += 1
-        self.examples.setdefault(kind, detail)
+        self.examples.setdefault(kind, "".join(filter(str.isprintable, detail)))
 
     def __str__(self) -> str:
         if self.llm.dry_run:

@@ -12,7 +12,7 @@ from rapidfuzz.process import cdist
 from karum.llm.questions import BadReply
 from karum.mining.evidence import leaning
 from karum.mining.pages import Word
-from karum.mining.printed import Token, key_of, split_words, written
+from karum.mining.printed import Token, key_of, split_words, with_digits, written
 from karum.notation.numbers import GLYPHS
 
 MAX_DISTANCE = 0.1  # Edits, for each letter or digit.
@@ -46,7 +46,7 @@ def find_excerpt(pieces: Sequence[str], page: Sequence[Token], is_source: bool, 
     if not taken or edits > max(1, MAX_DISTANCE * size):
         raise BadReply(f"not on the page: the {side} that begins '{pieces[0][:40]}' is not copied faithfully")
     for _, cell in groupby(taken, key=lambda each: each.cell):
-        if not owners.keys() & (tokens := list(cell)) and any(each.key.strip("…x") for each in tokens):
+        if not owners.keys() & (tokens := list(cell)) and any(each.key.strip("…") for each in tokens):
             raise BadReply(f"a line is left out: '{' '.join(each.text for each in tokens)[:60]}'")
     if not is_exact:
         _check_words(ours, theirs)
@@ -146,18 +146,17 @@ def _check_words(ours: Sequence[str], theirs: Sequence[str]) -> None:
         our_end, their_end = block.a + block.size, block.b + block.size
         said, printed = ("".join(side).replace("…", "") for side in (new, old))
         is_renumbered = _numbers(new) != _numbers(old)
-        is_negated = (len(said) != len(printed)) and len(_NEGATIONS.intersection(new)) != len(
-            _NEGATIONS.intersection(old)
-        )
+        is_negated = len(_NEGATIONS.intersection(new)) != len(_NEGATIONS.intersection(old))
         is_far = Levenshtein.distance(said, printed) > max(1, _FURTHEST_WORD * len(printed))
-        is_added = bool(said) and not printed and len(said) > 1
+        is_added = bool(said) and not printed
         if is_renumbered or is_negated or is_far or is_added:
             kind = "a number is changed" if is_renumbered else "a word is changed"
             raise BadReply(f"{kind}: the page has '{' '.join(old)[:60]}' where the reply has '{' '.join(new)[:60]}'")
 
 
 def _numbers(keys: Sequence[str]) -> list[str]:
-    return [match[0] for match in map(_NUMBER.match, keys) if match]
+    mended = (with_digits(key) if with_digits(key).isdigit() and not key.isalpha() else key for key in keys)
+    return [match[0] for match in map(_NUMBER.match, mended) if match]
 
 
 def _parts(taken: Sequence[Token], owners: dict[Token, int], count: int) -> list[list[Token]]:

@@ -10,8 +10,9 @@ from karum.llm.questions import BadReply, Question, Shape
 from karum.mining.blocks import Block
 from karum.mining.evidence import foreign_share, leaning
 from karum.mining.excerpts import Excerpt, find_excerpt, locate
+from karum.mining.headings import ENVELOPE
 from karum.mining.pages import Line, Role, Word
-from karum.mining.printed import Token, key_of, shown, tokens_in
+from karum.mining.printed import Token, key_of, shown, tokens_in, with_digits
 from karum.mining.tablets import _BRACED, _LOOSE_GAP, Tablet, _boxes
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
@@ -105,6 +106,8 @@ def _checked(evidence: Evidence, least: int, reply: _Tablets) -> list[Extracted]
         ours = [each for each in found if each.overlaps(tablet)]
         if (ours or block.label) and not covers(ours, tablet):
             raise BadReply(f"text is left out: give all of the tablet that begins '{tablet.lines[0].written[:40]}'")
+        if ours and _ENVELOPE.search(tablet.label) and not any(_ENVELOPE.search(each.label) for each in ours):
+            raise BadReply(f"an envelope is a tablet of its own: label it '{tablet.label}'")
     return found
 
 
@@ -139,7 +142,7 @@ def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence)
     if any(translations):  # One that stands under another heading is another tablet's.
         target = _take(translations, readings, False, evidence.is_exact, set(lines[:start] + lines[end:]))
         _check_pairs(source.texts, target.texts)
-    label = _label(tablet.label, evidence.block.label, lines[max(0, start - 1) : first + 1])
+    label = _label(tablet.label, evidence, lines[max(0, start - 1) : first + 1])
     distance = max(source.distance, target.distance)
     return Extracted(
         label,
@@ -188,10 +191,17 @@ def _check_pairs(sources: Sequence[str], translations: Sequence[str]) -> None:
         raise BadReply("the lengths differ too much: pair each transliteration with its own translation, and no notes")
 
 
-def _label(given: str, heading: str, before: Sequence[Line]) -> str:
+def _label(given: str, evidence: Evidence, before: Sequence[Line]) -> str:
     """A wrong one would join the text to another tablet."""
-    name, suffix = _ENVELOPE.sub("", " ".join(given.split())), " envelope" * bool(_ENVELOPE.search(given))
-    if heading:
+    is_envelope = any(ENVELOPE.fullmatch(word.text.strip("()")) for line in before for word in line.words)
+    name, suffix = (
+        _ENVELOPE.sub("", " ".join(given.split())),
+        " envelope" * bool(is_envelope and _ENVELOPE.search(given)),
+    )
+    if heading := evidence.block.label:
+        is_mended = list(map(with_digits, _runs(heading))) == list(map(with_digits, _runs(name))) and name.isprintable()
+        if is_mended and not evidence.is_exact and sum(map(str.isdigit, name)) > sum(map(str.isdigit, heading)):
+            return name + suffix
         return heading + suffix * (not _ENVELOPE.search(heading))
     if not (parts := list(_runs(name))):
         return ""

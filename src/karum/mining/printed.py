@@ -14,6 +14,7 @@ from karum.notation.numbers import unify_fractions
 _LINE_LABEL = re.compile(r"\(?[0-9]{1,3}[a-c]?(?:['’′]+[.:)]?|[.:)])")
 _UNIT = re.compile(r"ma-na|me-at|li-im|G[ÍI]N|GÚ|TÚG|ANŠE")
 _UNSPOKEN = re.compile(r"(?!(?<=[0-9])[./][0-9])[\W_]")  # `2.4` is not `24`.
+_AS_DIGITS = str.maketrans("oli", "011")
 _NEIGHBOURS = 12  # Lines, among which another number confirms that one is a line's.
 
 
@@ -32,7 +33,13 @@ class Token:
 def key_of(word: str) -> str:
     """What is compared: letters and digits, without accents or case. Every gap is one character."""
     unified = strip_accents(unify_characters(word)).lower()
-    return _UNSPOKEN.sub("", unified) or "…" * (GAP_MARK in unified)
+    key = _UNSPOKEN.sub("", unified)
+    return key if key.strip("x") else "…" * bool(key or GAP_MARK in unified)
+
+
+def with_digits(key: str) -> str:
+    """OCR takes 0 for o, and 1 for l or i."""
+    return key.translate(_AS_DIGITS)
 
 
 def split_words(text: str) -> list[str]:

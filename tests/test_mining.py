@@ -21,7 +21,7 @@ TEXT = [heading("Kt 94/k 900"), (60, 130, "5 ma-na AN.NA a-dí-in"), (60, 160, "
 
 
 def scan(canvas):
-    canvas.drawImage(ImageReader(Image.new("L", (8, 8), 250)), 0, 0, 600, 800)
+    canvas.drawImage(ImageReader(Image.new("L", (8, 8), 60)), 0, 0, 600, 800)
 
 
 def scan_over_text(canvas):
@@ -37,7 +37,7 @@ def scan_under_invisible_text(canvas):
     canvas.drawText(text)
 
 
-def test_triage_gives_each_pages_kind_and_evidence_and_only_text_is_mined():
+def test_triage_gives_each_pages_kind_and_evidence_and_what_is_illegible_is_reported():
     broken = [heading("Kt 94/k 902"), (60, 130, "i-$é-er a-°ur i-°u °u-ma")]
     drawn("a.pdf", TEXT, broken, scan, scan_over_text, scan_under_invisible_text, [])
     rows = [line.split("\t") for line in run("mine", "a.pdf", "--dry-run").stdout.splitlines()]
@@ -46,10 +46,10 @@ def test_triage_gives_each_pages_kind_and_evidence_and_only_text_is_mined():
     ]
     assert "i-$é-er" in rows[1][3] and "OCR layer" in rows[3][3] and "invisible" in rows[4][3]
     assert [path.name for path in Path().iterdir()] == ["a.pdf"]
-    assert "pages 3 to 5 need OCR" in run("mine", "a.pdf").stderr
+    assert "pages 3 to 5 can't be read" in run("mine", "a.pdf").stderr
     with karum.Corpus() as corpus:
-        ((reading,),) = corpus.tablets()
-        assert reading.edition.confidence < 0.7 and len(list(corpus.skipped())) == 2
+        (whole,), (cut,) = corpus.tablets()
+        assert cut.edition.confidence < 0.7 < whole.edition.confidence and len(list(corpus.skipped())) == 1
 
 
 def test_a_tablet_keeps_its_file_page_box_and_confidence():
@@ -85,16 +85,16 @@ def test_bad_files_are_named_and_skipped_and_the_others_go_on():
 
 
 def test_a_file_that_crashes_the_reader_is_skipped_whole(monkeypatch):
-    def crashing(source, indices, profile):
+    def crashing(source, indices, method):
         if source.name == "bad.pdf" and indices.start:
             os.kill(os.getpid(), signal.SIGKILL)
-        return read_pages(source, indices, profile)
+        return read_pages(source, indices, method)
 
-    from karum.mining import pdfs
+    from karum.mining import reading
 
-    read_pages = pdfs.read_pages
-    crashing.__module__, crashing.__qualname__ = pdfs.__name__, "read_pages"
-    monkeypatch.setattr(pdfs, "read_pages", crashing)
+    read_pages = reading.read_pages
+    crashing.__module__, crashing.__qualname__ = reading.__name__, "read_pages"
+    monkeypatch.setattr(reading, "read_pages", crashing)
     monkeypatch.setattr(workers, "read_pages", crashing)
     result = karum.mine(side_by_side("bad.pdf", TABLETS), drawn("good.pdf", TEXT), workers=2)
     assert [name for name, _ in result.failures] == ["bad.pdf"] and [row["label"] for row in exported()] == [
@@ -108,7 +108,7 @@ def test_a_rerun_reads_only_what_is_new_and_adds_nothing_twice():
     assert karum.mine("a.pdf").cached_pages == 20 and Path("karum.db").read_bytes() == before
     next(Path(os.environ["KARUM_CACHE"]).rglob("17.json")).write_text("[[")
     result = karum.mine(shutil.copy("a.pdf", "renamed.pdf"), drawn("b.pdf", TEXT))
-    assert (result.cached_pages, result.tablets, result.new_editions) == (16, 21, 1)
+    assert (result.cached_pages, result.tablets, result.new_editions) == (18, 21, 1)
     assert karum.mine(drawn("b.pdf", [heading("Kt 94/k 901"), *TEXT[1:]])).cached_pages == 0
 
 

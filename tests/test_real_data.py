@@ -82,7 +82,15 @@ def test_the_typeset_editions_are_mined(data, name):
     assert min(words_right(mined(data / f"editions/{name}.pdf"), key)) >= 0.99
 
 
-def test_scans_broken_fonts_and_glosses_yield_nothing(data):
-    files = [data / f"editions/{name}.pdf" for name in ("broken-font", "scan-columns", "scan-blocks")]
-    assert [{each.kind for each in karum.triage(file)} for file in files] == [{"broken text"}, {"image"}, {"image"}]
-    assert karum.mine(*files, data / "print/saa13-glosses-only.pdf").tablets == 0
+@pytest.mark.parametrize(
+    ("name", "kind", "least"),
+    [("broken-font", "broken text", 0.99), ("scan-columns", "image", 0.97), ("scan-blocks", "image", 0.97)],
+)
+def test_scans_and_broken_fonts_are_mined(data, name, kind, least):
+    key = [tuple(row.values()) for row in read_csv(data / f"editions/{name}.key.csv")]
+    assert {each.kind for each in karum.triage(data / f"editions/{name}.pdf")} == {kind}
+    assert min(words_right(mined(data / f"editions/{name}.pdf"), key)) >= least
+
+
+def test_glosses_yield_nothing(data):
+    assert karum.mine(data / "print/saa13-glosses-only.pdf").tablets == 0

@@ -13,7 +13,7 @@ from karum.mining.excerpts import Excerpt, find_excerpt, locate
 from karum.mining.headings import ENVELOPE
 from karum.mining.pages import Line, Role, Word
 from karum.mining.printed import Token, key_of, shown, tokens_in, with_digits
-from karum.mining.tablets import _BRACED, _LOOSE_GAP, Tablet, _boxes
+from karum.mining.tablets import BRACED, LOOSE_GAP, Tablet, boxes_of
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
 from karum.notation.words import length_ratio
@@ -147,12 +147,12 @@ def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence)
     return Extracted(
         label,
         [
-            (text, _LOOSE_GAP.sub("", _BRACED.sub(r"\1", english)))
+            (text, LOOSE_GAP.sub("", BRACED.sub(r"\1", english)))
             for text, english in zip(source.texts, target.texts, strict=True)
         ],
         evidence.block,
         source_lines,
-        _boxes([each.line for each in (*source.tokens, *target.tokens)]),
+        boxes_of([each.line for each in (*source.tokens, *target.tokens)]),
         round((1 - distance) * (1 if label else _UNLABELLED), 2),
         (f"extracted by an LLM, whose copy differed from the page's text by {distance:.1%}",),
     )

@@ -55,6 +55,8 @@ def _labelled(line: Line) -> Row:
     row = Row(line, list(line.words))
     while words := row.words:
         text = words[0].text
+        if words[0].sureness < 1 and text[-1] == "," and leaning(words[1:]) >= 0:  # A stop with a speck.
+            text = f"{text[:-1]}."
         if len(words) > 1 and _TWO_WORD_SIDE.fullmatch(text) and _SIDE_NOUN.fullmatch(words[1].text):
             row.side, row.words = f"{text} {words[1].text}", words[2:]
         elif SIDE.fullmatch(text) and (not text.isalpha() or len(words) == 1 or _gap(words) > 1):

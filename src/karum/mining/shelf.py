@@ -1,19 +1,23 @@
 """The files to be mined. One that can't be read is named and skipped."""
 
 import logging
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.mining import publications
-from karum.mining.pages import Page
+from karum.mining.pages import Line, Page
 from karum.mining.reading import IMAGES, Method
 from karum.mining.workers import Cluster, Cores, Reader, Volume, open_volume
 
 log = logging.getLogger(__name__)
 _TABLES = (".csv", ".tsv")
+_LAST_NUMBER = re.compile(r"[0-9]{1,5}(?=[^0-9]*$)")
 
 
 class Shelf:
@@ -38,8 +42,14 @@ class Shelf:
                 if path.suffix.lower() not in _TABLES:
                     self._volumes[path] = open_volume(path)
                 self.paths.append(path)
+        self._series = _series_among(list(self._volumes.values()))
+        named = {path: pattern for pattern, files in self._series.items() for path in files.values()}
+        self.paths = list(dict.fromkeys(named.get(path, path) for path in self.paths))
+        in_order = [each for path in self.paths for each in self._series.get(path, {0: path}).values()]
         self.pdf_pages = sum(each.pages for each in self._volumes.values())
-        self._reader = Reader(self._volumes.values(), workers, method, cache)
+        self._reader = Reader(
+            [self._volumes[each] for each in in_order if each in self._volumes], workers, method, cache
+        )
 
     @property
     def cached_pages(self) -> int:
@@ -49,8 +59,20 @@ class Shelf:
         """A table's publications by name; any other file is one document, with the empty name."""
         if path in self._volumes:
             yield "", self._reader.pages(self._volumes[path])
+        elif path in self._series:
+            yield "", self._pages_of(self._series[path])
         else:
             yield from publications.documents(path, self._encoding, self._profile)
+
+    def locate(self, path: Path, number: int) -> tuple[Path, int]:
+        """The file that holds a document's page, and its index there."""
+        return (self._series[path][number], 0) if path in self._series else (path, number - 1)
+
+    def _pages_of(self, files: dict[int, Path]) -> Iterator[Page]:
+        for number, path in files.items():
+            with self.guarding(path):
+                for page in self._reader.pages(self._volumes[path]):
+                    yield replace(page, number=number, lines=[Line(number, each.y, each.words) for each in page.lines])
 
     @contextmanager
     def guarding(self, path: Path) -> Iterator[None]:
@@ -60,6 +82,15 @@ class Shelf:
             reason = str(getattr(error, "strerror", None) or error).removeprefix(str(path)).lstrip(":, ")
             log.warning("%s: skipped: %s", path, reason)
             self.failures.append((str(path), reason))
+
+
+def _series_among(volumes: Sequence[Volume]) -> dict[Path, dict[int, Path]]:
+    """Images such as `p09.png` and `p10.png` are pages 9 and 10 of one document, `p*.png`."""
+    found: dict[Path, list[tuple[int, Path]]] = defaultdict(list)
+    for path in (each.path for each in volumes if each.pages == 1 and each.path.suffix.lower() in IMAGES):
+        if number := _LAST_NUMBER.search(path.stem):
+            found[path.with_stem(_LAST_NUMBER.sub("*", path.stem))].append((int(number[0]), path))
+    return {pattern: dict(sorted(files)) for pattern, files in found.items() if 1 < len(dict(files)) == len(files)}
 
 
 def _files_in(path: Path) -> list[Path]:

@@ -59,7 +59,7 @@ class Speller:
         elif best and count >= _CLEAR * fitting.total():
             review.restored.append((word.text, text := _respelt(word.text, best)))
             return word._replace(text=text)
-        elif not is_foreign or fitting or (self._attested and _REAL_LETTERS.isdisjoint(bare)):
+        elif not is_foreign or alike or (self._attested and _REAL_LETTERS.isdisjoint(bare)):
             review.flagged.append(word.text)
         return word
 

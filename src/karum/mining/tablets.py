@@ -25,8 +25,8 @@ _LINE_NUMBER = re.compile(r"([0-9]{1,3})([a-c]?)(['’′ʹ´]*)")
 _GLOSS = re.compile(r"\S+ ?[:=] \S+(?: \S+){0,3}")
 _FINISHED = re.compile(r"[.!?:;][\"”’'»)]*$")
 # Print sets the dots of a gap off by spaces, even from a bracket, a closing quote or the rest of a name.
-_LOOSE_GAP = re.compile(r"(?<=\() (?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…)) (?=\)|-[A-ZŠṢṬ]|[\"”](?!\S))")
-_BRACED = re.compile(r"(?<=\w)\{([^{}]*)\}")
+LOOSE_GAP = re.compile(r"(?<=\() (?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…)) (?=\)|-[A-ZŠṢṬ]|[\"”](?!\S))")
+BRACED = re.compile(r"(?<=\w)\{([^{}]*)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,8 @@ def _tablet(draft: Draft, section: Section, is_cut: bool, speller: Speller) -> T
     taken, lines, pieces = list(draft.heading), list[SourceLine](), list[tuple[int | None, str]]()
     prose = [each.line.text for stretch in draft.stretches for each in stretch.after]
     is_glossed = sum(bool(_GLOSS.fullmatch(text)) and text[0].islower() for text in prose) > max(1, 0.25 * len(prose))
-    has_ended, review = False, Review()
+    has_ended = False
+    review = Review(flagged=[word.text for line in draft.heading for word in line.words if _is_doubtful_number(word)])
     for stretch in draft.stretches:
         if has_ended and not stretch.beside:
             _mark([row.line for row in stretch.source] + [each.line for each in stretch.after], Role.COMMENTARY)
@@ -89,7 +90,7 @@ def _tablet(draft: Draft, section: Section, is_cut: bool, speller: Speller) -> T
     if review.restored:
         named.append(f"restored from the corpus: {', '.join(map(' → '.join, dict.fromkeys(review.restored)))}")
     confidence = round(math.prod(doubts.values()), 2)
-    return Tablet(draft.label, lines, pieces, _boxes(taken), confidence, tuple(named))
+    return Tablet(draft.label, lines, pieces, boxes_of(taken), confidence, tuple(named))
 
 
 def _review(rows: Sequence[Row], speller: Speller, is_foreign: bool, review: Review) -> None:
@@ -178,7 +179,7 @@ def _add_pieces(
     for place, (found, part) in enumerate(
         split_at_ranges(words, starts, max((each.number for each in lines), default=0))
     ):
-        text = _LOOSE_GAP.sub("", _BRACED.sub(r"\1", " ".join(word.text for word in part)))
+        text = LOOSE_GAP.sub("", BRACED.sub(r"\1", " ".join(word.text for word in part)))
         start = _line_of(found, lines, pieces[-1][0] if pieces else None) if found else None if place else first
         # The lines of an interlinear edition break its sentences anywhere.
         if pieces and not (found or _FINISHED.search(pieces[-1][1])):
@@ -224,7 +225,7 @@ def _doubts(label: str, source: str, target: str, is_cut: bool) -> dict[str, flo
     }
 
 
-def _boxes(lines: Sequence[Line]) -> tuple[Box, ...]:
+def boxes_of(lines: Sequence[Line]) -> tuple[Box, ...]:
     """One for each page, or column of a page."""
     in_order = sorted(lines, key=lambda line: (line.page, line.column))
     return tuple(

@@ -12,7 +12,7 @@ from karum.mining.ocr.recognizer import load_model
 from karum.notation import normalize
 from karum.pipeline.mining import open_shelf, require_all_read
 
-STEPS, LINES = 20_000, 32
+STEPS, LINES = 14_000, 32
 
 
 def read_print(*paths: StrPath, ocr: StrPath | None = None, cache: bool = True) -> Iterator[str]:

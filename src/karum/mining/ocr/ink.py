@@ -26,6 +26,21 @@ class Blots:
         sides = (self.height, self.width) if is_sideways else (self.width, self.height)
         return Blots(self.middle * turn, *sides, self.area)
 
+    def outside_photographs(self, grey: Picture) -> "Blots":
+        """Those far from any large dark patch, unless there are hardly any."""
+        step = max(grey.shape) // 25
+        if min(grey.shape) < 8 * step or step < 20:
+            return self
+        shades = cv2.resize(
+            grey[::4, ::4], (grey.shape[1] // step, grey.shape[0] // step), interpolation=cv2.INTER_AREA
+        )
+        is_dark = cv2.dilate((shades < 0.62 * shades.max()).astype(np.uint8), np.ones((3, 3), np.uint8))
+        rows, columns = self.middle.imag * len(shades) / len(grey), self.middle.real * shades.shape[1] / grey.shape[1]
+        kept = is_dark[rows.astype(int), columns.astype(int)] == 0
+        if kept.all() or kept.sum() < 10:
+            return self
+        return Blots(self.middle[kept], self.width[kept], self.height[kept], self.area[kept])
+
     def em(self) -> float:
         """A first guess at the size of most of the type, from its taller letters; 0 if there is none."""
         shaped = (self.height >= _SMALLEST_LETTER) & (self.width < 3 * self.height) & (self.height < 9 * self.width)

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from numpy.polynomial import Polynomial
 
 from karum.mining.glyphs import Glyphs
 from karum.mining.ocr.ink import Picture
 from karum.mining.ocr.recognizer import Recognizer
 from karum.mining.ocr.scans import Sheet
+from karum.mining.ocr.segments import Baseline
 from karum.mining.pages import Line
 from karum.mining.triage import is_odd
 
@@ -63,7 +63,7 @@ def _read_in_place(
             continue
         left, right = glyphs.left[own], glyphs.right[own]
         ends = np.clip((left.min(), right.max()), 0, glyphs.width) / points
-        letters = sheet.read(ends[0], ends[1], Polynomial([line.y / points]), max(5, line.size) / points)
+        letters = sheet.read(ends[0], ends[1], Baseline.level(line.y / points), max(5, line.size) / points)
         for character, x in zip(letters.text, (letters.x * points).tolist(), strict=True):
             if character != " ":
                 distances = np.maximum(left - x, x - right)

@@ -65,26 +65,26 @@ class Recognizer:
 
     def read(self, strip: NDArray[np.uint8]) -> Letters:
         classes, traits = (each[0] for each in self._session.run(None, {"strip": strip[None, None] / np.float32(255)}))
-        best, chance = classes.argmax(1), np.exp(classes.max(1).astype(np.float64))
+        chances = np.exp(classes)
+        best = chances.argmax(1)
         # CTC: a run of frames with one class is one character, and class 0 is none.
         starts = np.flatnonzero(np.diff(best, prepend=-1))
-        ends = np.append(starts[1:], len(best))
-        kept = best[starts] > 0
-        sureness = np.maximum.reduceat(chance, starts)
-        # A frame that nearly showed some other character casts doubt on the one before it.
-        shown = np.flatnonzero(kept)
-        if not len(shown):
-            return Letters("", np.zeros(0), np.zeros(0), traits[:0])
-        owner = np.maximum(0, np.searchsorted(starts[shown], np.arange(len(best)), "right") - 1)
-        labels = best[starts[shown]]
-        frames, following = np.arange(len(best)), labels[np.minimum(owner + 1, len(shown) - 1)]
-        expected = np.exp(classes[:, 0]) + np.exp(classes[frames, labels[owner]])
-        expected += np.exp(classes[frames, following]) * (following != labels[owner])
-        sureness = sureness[shown]
-        np.minimum.at(sureness, owner, expected)
-        middles = (starts + ends)[shown] / 2
-        text = "".join([self.alphabet[label - 1] for label in labels.tolist()])
-        return Letters(text, middles * FRAME, sureness, traits[(middles - 0.5).astype(int)])
+        shown = best[starts] > 0
+        starts, ends = starts[shown], np.append(starts[1:], len(best))[shown]
+        text = "".join([self.alphabet[label - 1] for label in best[starts].tolist()])
+        sureness = _sureness(chances, starts, best[starts]) if text else np.zeros(0)
+        return Letters(text, (starts + ends) / 2 * FRAME, sureness, traits[(starts + ends - 1) // 2])
+
+
+def _sureness(chances: NDArray[np.float32], starts: NDArray[np.intp], labels: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Each character's best chance; or less, if a frame between it and the next nearly showed some other."""
+    frames = np.arange(len(chances))
+    owner = np.maximum(0, np.searchsorted(starts, frames, "right") - 1)
+    own, following = labels[owner], labels[np.minimum(owner + 1, len(labels) - 1)]
+    expected = chances[:, 0] + chances[frames, own] + chances[frames, following] * (following != own)
+    edges = np.append(0, starts[1:])
+    sureness = np.minimum(np.maximum.reduceat(chances[frames, own], edges), np.minimum.reduceat(expected, edges))
+    return np.asarray(sureness, np.float64)
 
 
 @lru_cache(maxsize=1)

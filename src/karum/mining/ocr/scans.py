@@ -1,23 +1,24 @@
 """Read a picture of a page, whichever way up it lies."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import median
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from karum.mining.ocr.ink import Floats, Picture, ink_of
+from karum.mining.ocr.ink import Picture, ink_of
 from karum.mining.ocr.recognizer import Letters, Recognizer
-from karum.mining.ocr.segments import Segment, find_segments, likely_turns
+from karum.mining.ocr.segments import Baseline, Segment, find_segments, likely_turns
 from karum.mining.ocr.setting import Stretch, lines_from
 from karum.mining.ocr.strips import BASELINE, EM, FRAME, HEIGHT, Trait
 from karum.mining.pages import Line
 
 _MARGIN = 0.45  # Of paper at each end of a strip, in ems.
-_SMALLEST_EM, _MOST_SEGMENTS = 9, 2000
-_SAMPLES = 5  # Lines that are tried, to tell whether the page is upright and how large its type is.
+_SMALLEST_EM = 9  # Pixels.
+_SAMPLES, _TRIES = 3, 14  # Lines that tell whether the page is upright and how large its type is.
 
 
 class Scan(NamedTuple):
@@ -40,43 +41,49 @@ class Sheet:
         else:
             self._ink, self._scale = ink, 1
 
-    def read(self, left: float, right: float, baseline: Callable[[Floats], Floats], em: float) -> Letters:
+    def read(self, left: float, right: float, baseline: Baseline, em: float) -> Letters:
         step, start = em / EM, left - _MARGIN * em
         columns = FRAME * math.ceil((right + _MARGIN * em - start) / step / FRAME)
         x = start + (np.arange(columns) + 0.5) * step
-        along = (x + 1j * baseline(np.clip(x, left, right))) / self._turn * self._scale - (0.5 + 0.5j)
+        along = (x + 1j * baseline(x)) / self._turn * self._scale - (0.5 + 0.5j)
         across = 1j * (np.arange(HEIGHT) + 0.5 - BASELINE) * step / self._turn * self._scale
         places = along.astype(np.complex64) + across.astype(np.complex64)[:, None]
-        strip = cv2.remap(self._ink, places.view(np.float32).reshape(HEIGHT, -1, 2), None, cv2.INTER_CUBIC)  # type: ignore[call-overload]
-        letters = self._recognizer.read(strip)
+        strip = cv2.remap(self._ink, places.view(np.float32).reshape(HEIGHT, -1, 2), None, cv2.INTER_CUBIC)
+        letters = self._recognizer.read(np.asarray(strip, np.uint8))
         return letters._replace(x=start + letters.x * step)
 
     def fit(self, segment: Segment, em: float) -> Stretch:
         """Read it, and again if the recogniser finds that it was cut too large, too small, too high or too low."""
-        size, shift = segment.em or em, 0.0
+        size, baseline = segment.em or em, segment.baseline
         for _ in range(3):
-            letters = self.read(segment.left, segment.right, segment.baseline + shift, size)
-            growth, drop = letters.typical(Trait.LOG_SIZE), letters.typical(Trait.DROP)
-            size, shift = size * math.exp(growth), shift + drop * size
-            if (abs(growth) < 0.17 or segment.letters < 4) and abs(drop) < 0.08:
+            letters = self.read(segment.left, segment.right, baseline, size)
+            if not letters.text:
                 break
-        y = float(segment.baseline((segment.left + segment.right) / 2)) + shift
-        return Stretch(letters, segment.spans, y, size)
+            pieces = np.array_split(np.arange(len(letters.text)), max(1, len(letters.text) // 14))
+            x = np.array([letters.x[piece].mean() for piece in pieces])
+            drops = np.array([letters.traits[piece, Trait.DROP].mean() for piece in pieces])
+            growth = letters.typical(Trait.LOG_SIZE)
+            size, baseline = size * math.exp(growth), Baseline(x, baseline(x) + drops * size)
+            if (abs(growth) < 0.13 or segment.letters < 4) and abs(drops).max() < 0.075:
+                break
+        return Stretch(letters, segment.spans, float(np.median(baseline.y)), size)
 
 
 def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer) -> Scan:
     """`points` is the size of a pixel."""
     ink, blots = ink_of(grey)
     height, width = grey.shape
-    for turn in likely_turns(blots):
-        level = blots.turned(turn)
-        if (em := level.em()) < _SMALLEST_EM:
+    guides = blots.outside_photographs(grey)
+    for turn in likely_turns(guides):
+        if (em := guides.turned(turn).em()) < _SMALLEST_EM:
             continue
-        sheet, segments = Sheet(ink, em, recognizer, turn), find_segments(level, em)[:_MOST_SEGMENTS]
-        samples = [sheet.fit(segment, em) for segment in segments[:_SAMPLES]]
-        if not (sizes := [each.size for each in samples if _is_plain(each.letters)]):
+        sheet, segments = Sheet(ink, em, recognizer, turn), find_segments(guides.turned(turn), em)
+        tried = dict[int, Stretch]()
+        if not (sizes := list(islice(_sizes(sheet, segments, em, tried), _SAMPLES))):
             continue
-        stretches = samples + [sheet.fit(segment, median(sizes)) for segment in segments[_SAMPLES:]]
+        if guides is not blots:
+            segments, tried = find_segments(blots.turned(turn), em), {}
+        stretches = [tried.get(index) or sheet.fit(each, median(sizes)) for index, each in enumerate(segments)]
         kept, lost = _legible(stretches, segments)
         upright = (height, width) if abs(turn.imag) > abs(turn.real) else (width, height)
         corner = complex(width, height) / 2 * turn - complex(*upright) / 2
@@ -88,16 +95,24 @@ def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer)
     return Scan(width * points, height * points, [], "OCR finds no legible print", is_blank)
 
 
+def _sizes(sheet: Sheet, segments: Sequence[Segment], em: float, tried: dict[int, Stretch]) -> Iterator[float]:
+    """Of a few lines that prove to be upright print. The longest may all be a drawing's."""
+    long = sum(each.letters > 3 for each in segments)
+    for index in dict.fromkeys([*range(min(_SAMPLES, len(segments))), *range(0, long, 1 + long // _TRIES)]):
+        tried[index] = stretch = sheet.fit(segments[index], em)
+        if _is_plain(stretch.letters):
+            yield stretch.size
+
+
 def _is_legible(letters: Letters) -> bool:
     return bool(letters.text.strip()) and letters.typical(Trait.LEGIBLE) > 0 and letters.sureness.mean() > 0.55
 
 
 def _is_plain(letters: Letters) -> bool:
     """Print beyond doubt, which no picture gives by chance."""
-    distinct = {each for each in letters.text if each.isalnum()}
-    return len(distinct) > 2 and bool(
-        (letters.traits[:, Trait.LEGIBLE] > 1).mean() > 0.8 > 1.6 - letters.sureness.mean()
-    )
+    if len({each for each in letters.text if each.isalnum()}) < 3:
+        return False
+    return bool((letters.traits[:, Trait.LEGIBLE] > 1).mean() > 0.8 and letters.sureness.mean() > 0.8)
 
 
 def _legible(stretches: Sequence[Stretch], segments: Sequence[Segment]) -> tuple[list[Stretch], int]:

@@ -4,21 +4,35 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.polynomial import Polynomial
 from numpy.typing import NDArray
 
 from karum.mining.ocr.ink import Blots, Floats
 
 _STEEPEST = np.radians(12)
+_MOST_SEGMENTS = 2000  # The rest can only be the grain of a picture.
 _CELLS = 12  # To an em, on the canvas where letters are joined.
 _JOINED, _REACHED = 0.9, 1.25  # The widest gaps in a stretch, in ems: between letters, and to a stop or a number.
 _Indices = NDArray[np.intp]
 
 
+class Baseline(NamedTuple):
+    """Straight between its points, and level beyond them."""
+
+    x: Floats
+    y: Floats
+
+    @classmethod
+    def level(cls, y: float) -> "Baseline":
+        return cls(np.zeros(1), np.array([y]))
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.asarray(np.interp(x, self.x, self.y))
+
+
 class Segment(NamedTuple):
     """`spans` are the left and right edges of its blots. `em` is 0 unless it is plainly not the page's."""
 
-    baseline: Polynomial
+    baseline: Baseline
     spans: Floats
     letters: int
     em: float
@@ -79,18 +93,18 @@ def find_segments(blots: Blots, em: float) -> list[Segment]:
         if len(chain) > 6:
             lines[chain] = curve(x[chain])
 
-    def gather(chain: _Indices, baseline: Polynomial, size: float, letters: int) -> None:
-        ends = x[chain].min(), x[chain].max()
-        level = baseline(np.linspace(*ends, 5))
-        near = by_height[slice(*np.searchsorted(heights, (level.min() - size, level.max() + size)))]
-        level = baseline(np.clip(x[near], *ends))
-        fits = is_free[near] & (y[near] > level - 0.88 * size) & (y[near] < level + 0.22 * size)
+    def gather(chain: _Indices, baseline: Baseline, size: float, letters: int) -> None:
+        near = by_height[slice(*np.searchsorted(heights, (baseline.y.min() - size, baseline.y.max() + size)))]
+        level = baseline(x[near])
+        fits = is_free[near] & (y[near] > level - 1.05 * size) & (y[near] < level + 0.22 * size)
         near = np.union1d(near[fits & ~(abs(lines[near] - level) > 0.2 * size)], chain)
         near = near[np.argsort(spans[near, 0])]
         apart = spans[near[1:], 0] - np.maximum.accumulate(spans[near, 1])[:-1] > _REACHED * size
         group = np.append(0, np.cumsum(apart))
         own = near[group == group[np.flatnonzero(near == chain[0])[0]]]
         is_free[own] = False
+        if len(standing := own[is_letter[own]]) > len(chain) > 6:
+            baseline, letters = _baseline(x[standing], feet[standing], em), len(standing)
         segments.append(Segment(baseline, spans[own], letters, size * (size != em)))
 
     for chain, curve in zip(titles + chains, curves, strict=True):
@@ -99,8 +113,8 @@ def find_segments(blots: Blots, em: float) -> list[Segment]:
             gather(chain, curve, tall if len(chain) > 3 and tall > 1.5 * em else em, len(chain))
     for chain in _chains(blots, is_free & is_dot, em, 0.6):  # A line may hold nothing but the dots of a gap.
         if len(chain) > 2 and np.ptp(feet[chain]) < 0.1 * em and is_free[chain].all():
-            gather(chain, Polynomial([feet[chain].mean()]), em, 0)
-    return segments
+            gather(chain, Baseline.level(feet[chain].mean()), em, 0)
+    return segments[:_MOST_SEGMENTS]
 
 
 def _chains(blots: Blots, chosen: NDArray[np.bool_], em: float, gap: float) -> list[_Indices]:
@@ -118,13 +132,19 @@ def _chains(blots: Blots, chosen: NDArray[np.bool_], em: float, gap: float) -> l
     return sorted(np.split(indices[order], np.flatnonzero(np.diff(labels[order])) + 1), key=len, reverse=True)
 
 
-def _baseline(x: Floats, feet: Floats, em: float) -> Polynomial:
+def _baseline(x: Floats, feet: Floats, em: float) -> Baseline:
     """Through the letters that have no tail. A long line may bend, as it does near a book's spine."""
-    agreeing = (abs(feet[:, None] - feet[:500]) < 0.06 * em).sum(1)
-    curve = Polynomial([feet[np.lexsort((feet, -agreeing))[0]]])
-    for degree, tolerance in ((1, 0.17), (2, 0.13), (3, 0.1)):
-        on_it = abs(feet - curve(x)) < tolerance * em
-        if on_it.sum() < 8 * degree or np.ptp(x[on_it]) < max(6 * degree * em, 0.6 * np.ptp(x)):
-            break
-        curve = Polynomial.fit(x[on_it], feet[on_it], degree)
-    return curve
+    order = np.argsort(x)
+    pieces = np.array_split(order, max(1, len(x) // 14))
+    points = []
+    for piece in pieces:
+        own = feet[piece]
+        agrees = abs(own[:, None] - own) < 0.06 * em
+        on_it = agrees[np.lexsort((own, -agrees.sum(1)))[0]]
+        points.append((x[piece].mean(), own[on_it].mean()))
+    places, heights = np.array(points).T
+    # Where brackets or raised numbers crowd, one piece goes astray.
+    if len(heights) > 2:
+        padded = np.array([2 * heights[1] - heights[2], *heights, 2 * heights[-2] - heights[-3]])
+        heights = np.median([padded[:-2], heights, padded[2:]], 0)
+    return Baseline(places, heights)

@@ -1,5 +1,6 @@
 """From what was read to lines of words, as even in size and margin as those of a PDF, which layout relies on."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -14,6 +15,9 @@ from karum.mining.ocr.strips import Trait
 from karum.mining.pages import BOLD, ITALIC, Line
 
 _SPACE, _TAB, _FLUSH = 0.2, 0.45, 0.3  # In ems: the least space, the least tab, and how ragged a margin looks.
+_APOSTROPHE = re.compile(r"ʾ(?=s?(?![\w-]))")  # It looks like an aleph.
+_TELLING = re.compile(r"[^\W\dx]")  # Figures, brackets and x say little of a size.
+_SHORT = 12  # Letters.
 _WORD = re.compile(r"\S+")
 
 
@@ -45,52 +49,53 @@ def lines_from(stretches: Sequence[Stretch], page: int) -> list[Line]:
 
 def _even_sizes(rows: Sequence[Sequence[Stretch]]) -> list[float]:
     """A page has few sizes of type. A short line's is known only roughly, so it takes a common one if it can."""
-    counts = [[len(each.letters.text) for each in row] for row in rows]
-    logs = np.array(
-        [np.average(np.log([each.size for each in row]), weights=n) for row, n in zip(rows, counts, strict=True)]
-    )
+    counts = [[1 + len(_TELLING.findall(each.letters.text)) for each in row] for row in rows]
     weights = np.array(list(map(sum, counts)), np.float64)
-    tolerance, found = 0.035 + 0.13 / np.sqrt(weights), list[float]()
-    left = np.ones(len(rows), bool)
-    while left.any():
+    logs = (
+        np.array([np.log([each.size for each in row]) @ own for row, own in zip(rows, counts, strict=True)]) / weights
+    )
+    tolerance, left, found = 0.03 + 0.13 / np.sqrt(weights), np.ones(len(rows), bool), list[float]()
+    while left.any():  # The commonest first.
         mode = logs[left][((abs(logs[left, None] - logs) < 0.025) @ (weights * left)).argmax()]
         alike = left & (abs(logs - mode) < tolerance)
         found.append(np.average(logs[alike], weights=weights[alike]))
         left &= ~alike & (abs(logs - found[-1]) >= tolerance)
-    sizes: list[float] = []
-    for log, allowed, weight in zip(logs, tolerance, weights, strict=True):
-        fitting = [each for each in found if abs(each - log) < allowed] or found
-        sizes.append(
-            fitting[0] if weight < 12 and fitting is not found else min(fitting, key=lambda each: abs(each - log))
-        )
-    return np.exp(sizes).round(1).tolist()  # type: ignore[no-any-return]
+    distances = abs(logs[:, None] - found)
+    fits = distances < tolerance[:, None]
+    chosen = np.where((weights < _SHORT) & fits.any(1), fits.argmax(1), distances.argmin(1))
+    return [round(math.exp(found[each]), 1) for each in chosen]
 
 
 def _runs(stretch: Stretch, size: float) -> Iterator[Run]:
-    letters, middles = stretch.letters, stretch.spans.mean(1)
+    letters, text = stretch.letters, _APOSTROPHE.sub("’", stretch.letters.text)
     shifts = ((letters.traits[:, Trait.RAISED] > 0).astype(int) - (letters.traits[:, Trait.LOWERED] > 0)).tolist()
-    words = [found.span() for found in _WORD.finditer(letters.text)]
-    parts = np.searchsorted([(letters.x[start - 1]) for start, _ in words[1:]], middles)
-    edges = []
-    for number, (start, end) in enumerate(words):
-        own = stretch.spans[parts == number]
-        # A speck may lie beside a word, and its letters may have run into the next.
-        first, last = letters.x[start], letters.x[end - 1]
-        own = own[(own[:, 1] > first - 0.2 * size) & (own[:, 0] < last + 0.2 * size)]
-        left = np.clip(own[:, 0].min(initial=first), first - 0.6 * size, first - 0.05 * size)
-        edges.append((left, np.clip(own[:, 1].max(initial=last), last + 0.05 * size, last + 0.6 * size)))
-    for (start, end), (left, right), (following, _) in zip(words, edges, [*edges[1:], (np.inf, 0)], strict=True):
-        right = max(left, min(right, following - _SPACE * size))
-        is_alphanumeric = [each.isalnum() for each in letters.text[start:end]]
+    words = [found.span() for found in _WORD.finditer(text)]
+    for (start, end), edges in zip(words, _edges(stretch, words, size), strict=True):
+        is_alphanumeric = [each.isalnum() for each in text[start:end]]
         traits = letters.traits[start:end][is_alphanumeric if any(is_alphanumeric) else slice(None)]
         style = ITALIC * (3 * (traits[:, Trait.ITALIC] > 0).mean() > 1) | BOLD * (traits[:, Trait.BOLD].mean() > 0)
-        sureness = round(float(letters.sureness[start : end + 1].min()), 2)
-        places = np.linspace(left, right, end - start + 1).round(1).tolist()
-        for shift, run in groupby(range(start, end), key=shifts.__getitem__):
-            first, *others = run
-            last = first + len(others) + 1
-            span = places[first - start], places[last - start]
-            yield Run(letters.text[first:last], *span, stretch.y, size, int(style), first == start, shift, sureness)
+        sureness = round(float(letters.sureness[start:end].min()), 2)
+        places, first = np.linspace(*edges, end - start + 1).round(1).tolist(), start
+        for shift, run in groupby(shifts[start:end]):
+            last = first + len(list(run))
+            left, right = places[first - start], places[last - start]
+            yield Run(text[first:last], left, right, stretch.y, size, int(style), first == start, shift, sureness)
+            first = last
+
+
+def _edges(stretch: Stretch, words: Sequence[tuple[int, int]], size: float) -> list[tuple[float, float]]:
+    """Of each word's type, which is a little wider than its ink."""
+    text, x, lefts, rights = stretch.letters.text, stretch.letters.x, [], []
+    owners = np.searchsorted([x[start - 1] for start, _ in words[1:]], stretch.spans.mean(1))
+    for number, (start, end) in enumerate(words):
+        own, first, last = stretch.spans[owners == number], x[start], x[end - 1]
+        # A speck may lie beside a word, and its letters may have run into the next.
+        own = own[(own[:, 1] > first - 0.2 * size) & (own[:, 0] < last + 0.2 * size)]
+        before, after = (size * (0.1 if text[each] == "1" else 0.02) for each in (start, end - 1))
+        lefts.append(max(own[:, 0].min(initial=first), first - 0.6 * size) - before)
+        rights.append(min(own[:, 1].max(initial=last), last + 0.6 * size) + after)
+    limits = np.append(lefts[1:], np.inf) - _SPACE * size
+    return list(zip(lefts, np.minimum(rights, limits).tolist(), strict=True))
 
 
 def _even_margins(lines: Sequence[Line]) -> None:

@@ -41,7 +41,8 @@ class Examples(torch.utils.data.Dataset[Batch]):
         strips, answers = zip(*(self._line(random) for _ in range(self._lines)), strict=True)
         rows = torch.tensor([row for answer in answers for row in answer])
         lengths = torch.tensor(list(map(len, answers)))
-        return Batch(torch.from_numpy(np.stack(strips))[:, None], lengths, *rows[:, :2].long().T, rows[:, 2:])
+        classes, frames = rows[:, :2].long().T.contiguous()  # torch's CTC silently misreads strided targets.
+        return Batch(torch.from_numpy(np.stack(strips))[:, None], lengths, classes, frames, rows[:, 2:])
 
     def _line(self, random: Random) -> tuple[Ink, list[tuple[float, ...]]]:
         size, drop = math.exp(random.triangular(-0.27, 0.24, 0)), random.triangular(-0.14, 0.14)

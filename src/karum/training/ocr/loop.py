@@ -76,8 +76,8 @@ def _losses(network: LineNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
         told[:, : Trait.LOG_SIZE], batch.traits[:, : Trait.LOG_SIZE], reduction="none"
     )
     measures = (told - batch.traits)[:, Trait.LOG_SIZE :].abs().sum(1)
-    beside = 0.1 * placing + 0.1 * flags[:, : Trait.RAISED].sum(1) + 0.5 * flags[:, Trait.RAISED : Trait.LEGIBLE].sum(1)
-    return reading + ((beside + 0.5 * measures) * legible + 0.2 * flags[:, Trait.LEGIBLE]).mean(), reading
+    beside = 0.2 * placing + 0.1 * flags[:, : Trait.RAISED].sum(1) + 0.5 * flags[:, Trait.RAISED : Trait.LEGIBLE].sum(1)
+    return reading + ((beside + 0.3 * measures) * legible + 0.2 * flags[:, Trait.LEGIBLE]).mean(), reading
 
 
 def export(network: LineNetwork, path: Path) -> None:

@@ -50,7 +50,7 @@ class LineNetwork(nn.Module):
         self.blocks = nn.Sequential(*(_Block() for _ in range(_BLOCKS)), nn.LayerNorm(_WIDTH))
         self.parts: Tensor
         self.register_buffer("parts", _parts(), persistent=False)
-        self.characters = nn.Parameter(torch.zeros(len(self.parts), _WIDTH))
+        self.characters = nn.Parameter(0.05 * torch.randn(len(self.parts), _WIDTH))
         self.traits = nn.Parameter(torch.zeros(_WIDTH, len(Trait)))
         # Most frames are blank.
         self.bias = nn.Parameter(4 * torch.eye(len(ALPHABET) + 1)[0])

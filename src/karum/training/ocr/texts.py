@@ -94,9 +94,13 @@ class Writer:
         in_capitals = look == SMALL_CAPS or random.random() < 0.04
         while True:
             chance, word = random.random(), language.draw(random)
-            if chance < 0.09:
-                word = _quantity(random) if chance < 0.07 else random.choice((*_GAPS, "-", "–", "—", "=", "+", "&"))
-            elif chance < 0.21:
+            if chance < 0.12:
+                word = (
+                    _quantity(random)
+                    if chance < 0.085
+                    else random.choice((*_GAPS, "-", "–", "—", "=", "+", "&", *"III"))
+                )
+            elif chance < 0.23:
                 word = "-".join(_made_up_name(random) for _ in range(random.choice((1, 1, 2))))
             elif chance < 0.4:
                 word = word[: random.randint(1, 4)] if random.random() < 0.5 else word[-random.randint(1, 5) :]
@@ -105,7 +109,7 @@ class Writer:
             elif chance < 0.55:
                 word += random.choice(("'", "’", "-", "/", "–", "—")) + language.draw(random)[: random.randint(0, 5)]
             if random.random() < 0.09:
-                opening, closing = random.choice(_PAIRS)
+                opening, closing = tuple(random.choice(_PAIRS))
                 word = random.choice((opening + word, word + closing, opening + word + closing))
             if random.random() < 0.2:
                 word += random.choice((*",,,,....;;::!?-", "(?)", '."', ".”", ").", "),"))
@@ -125,9 +129,20 @@ def _line_number(random: Random) -> str:
 
 
 def _quantity(random: Random) -> str:
-    whole, fraction = _number(random), random.choice(FRACTIONS)
+    whole, fraction = _number(random), random.choice(FRACTIONS + "½⅓⅔")
     spelt = random.choice(("1/2", "1/3", "2/3", "5/6", "1/4", "1/6", "3/4"))
-    forms = (whole, whole, whole, fraction, f"{whole} {fraction}", f"{whole}{fraction}", spelt, f"{whole} {spelt}")
+    forms = (
+        whole,
+        whole,
+        whole,
+        fraction,
+        fraction,
+        f"{whole} {fraction}",
+        f"{whole} {fraction}",
+        f"{whole}{fraction}",
+        spelt,
+        f"{whole} {spelt}",
+    )
     return str(random.choice((*forms, f"{whole}{random.choice('.,+:')}{_number(random)}")))
 
 

@@ -54,7 +54,7 @@ class Face:
         return self._glyphs[key]
 
     def _make(self, text: str, scale: float, pieced: bool) -> Glyph:
-        size, (base, *marks) = round(self.em * scale), unicodedata.normalize("NFD", text)
+        size, (base, *marks) = round(self.em * scale), list(unicodedata.normalize("NFD", text))
         if text in "⸢⸣":
             return self._half_bracket(text, scale, pieced)
         if has(self.path, text) and not (pieced and (marks or text in FRACTIONS)):

@@ -29,7 +29,7 @@ def set_line(
     """As many characters as fit."""
     sheet, letters = np.zeros((SHEET_HEIGHT, width + FINE_EM), np.uint8), list[Letter]()
     tracking = FINE_EM * max(-0.035, random.gauss(0.003, 0.016))
-    space = family.faces[0].glyph(" ").advance * random.choice((0.75, 1, 1, 1, 1.3, 1.8))
+    space = family.faces[0].glyph(" ").advance * random.choice((0.5, 0.75, 0.9, 1, 1, 1, 1, 1.15, 1.4, 1.8))
     script, small_caps = random.choice((0.6, 0.68, 0.76, 0.84)), random.choice((0.76, 0.84))
     rise, fall = random.uniform(0.28, 0.52) * FINE_EM, random.uniform(0.11, 0.34) * FINE_EM
     pieced, has_ligatures, wobble = random.random() < 0.25, random.random() < 0.6, random.choice((0, 0, 0.3, 0.7))

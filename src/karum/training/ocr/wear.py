@@ -32,8 +32,8 @@ def worn(fine: NDArray[np.uint8], random: Random) -> Ink:
     ink: cv2.typing.MatLike = fine.astype(np.float32) / 255
     if random.random() < 0.7:  # Ink spreads or starves, and edges fray.
         ink = cv2.GaussianBlur(ink, (0, 0), random.uniform(0.5, 1.5))
-        ink += noise(ink.shape, random.choice((0.6, 1.2, 2.5)), random) * random.uniform(0, 0.08)
-        ink += noise(ink.shape, 20, random) * random.uniform(0, 0.04)
+        ink = ink + noise(ink.shape, random.choice((0.6, 1.2, 2.5)), random) * random.uniform(0, 0.08)
+        ink = ink + noise(ink.shape, 20, random) * random.uniform(0, 0.04)
         ink = np.clip((ink - random.triangular(0.24, 0.6, 0.42)) * random.uniform(2.2, 7) + 0.5, 0, 1)
     em = random.choices((random.uniform(12.5, 20), random.uniform(20, 36), FINE_EM), (14, 56, 30))[0]
     ink = cv2.resize(ink, (round(width * em / FINE_EM), round(height * em / FINE_EM)), interpolation=cv2.INTER_AREA)
@@ -41,7 +41,7 @@ def worn(fine: NDArray[np.uint8], random: Random) -> Ink:
         ink = (ink + noise(ink.shape, 0.3, random) * random.uniform(0, 0.09) > random.uniform(0.33, 0.55)).astype("f")
     elif random.random() < 0.6:
         ink = cv2.GaussianBlur(ink, (0, 0), random.uniform(0.25, 0.3 + em / 45))
-        ink += noise(ink.shape, random.choice((0.3, 0.6)), random) * random.uniform(0, 0.06)
+        ink = ink + noise(ink.shape, random.choice((0.3, 0.6)), random) * random.uniform(0, 0.06)
         if random.random() < 0.4:
             grey = np.clip(ink * 215 + 20, 0, 255).astype(np.uint8)
             _, packed = cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, random.randint(25, 80)))

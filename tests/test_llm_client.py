@@ -1,5 +1,6 @@
 """The one client: retries, the cache, the budget, batches, prompts, and the key."""
 
+import json
 import os
 import signal
 import socket
@@ -149,6 +150,20 @@ def test_what_is_no_good_reply_is_an_error_and_is_not_paid_for_twice(llm, reply,
     assert ask([0, 1], retries=0)[1].calls == (not paid)
 
 
+@pytest.mark.parametrize(
+    ("content", "usage"),
+    [
+        ([{"type": "thinking", "thinking": []}, {"type": "text", "text": '{"number": 1}'}], None),
+        ('{"number": 1}', {"total_tokens": -1}),
+        ('{"number": 1}', {"total_tokens": 12.5}),
+        ('{"number": 1}', []),
+    ],
+)
+def test_a_good_reply_in_an_odd_wrapping_is_kept(llm, content, usage):
+    llm.script = lambda _: Raw(200, {"choices": [{"message": {"content": content}}], "usage": usage})
+    assert ask([1])[0] == ask([1])[0] == ["1"] and len(llm.calls) == 1
+
+
 def test_a_bad_reply_is_asked_for_again_with_the_reason(llm):
     llm.script = lambda call: (
         '<think>{"a": 1}</think>Here:\n```json\n{"number": 1}\n```' if call.fault else {"number": 7}
@@ -184,6 +199,12 @@ def test_the_budget_is_never_passed_and_the_next_run_goes_on(llm, batch):
     assert 8000 < usage.tokens == 900 * len(llm.calls) <= 10_000 and usage.unasked == results.count("") > 0
     assert f"left {usage.unasked} questions open" in str(usage)
     assert ask(range(30), max_tokens=50)[1].passed == 30 == len(llm.calls)
+
+
+def test_the_budget_holds_when_the_server_reports_no_usage(llm):
+    llm.script = lambda call: completion(f"<think>{'x' * 4000}</think>{json.dumps(call.facts)}", tokens=None)
+    ask(range(30), budget=20_000, concurrency=1)
+    assert 0 < 4000 * len(llm.calls) <= 20_000
 
 
 def test_a_dry_run_counts_what_is_not_cached_and_sends_nothing(llm):

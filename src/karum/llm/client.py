@@ -47,12 +47,11 @@ class Client:
 
     def ask(self, title: str, questions: Sequence[Question[Result]]) -> list[Answer[Result]]:
         answers = [Answer(each) for each in questions]
-        replies = self.usage.replies
         for attempt in range(self.llm.attempts):
             due = [each for each in answers if each.is_open and len(each.failures) == attempt]
             self._round(f"{title} again" if attempt else title, due)
         unanswered = [each.fault for each in answers if each.fault]
-        if self._sender and unanswered and self.usage.replies == replies:
+        if self._sender and unanswered and not self.usage.replies:
             raise self._sender.failure(unanswered[0])
         self.usage.questions += len(answers)
         for answer in answers:

@@ -20,7 +20,7 @@ class Sender:
     def __init__(self, url: str, cache: ReplyCache, usage: Usage) -> None:
         self._llm, self._cache, self._usage = usage.llm, cache, usage
         self._server = Server(usage.llm, url)
-        self._costs: dict[str, tuple[int, int]] = {}  # Of each request under way: what is expected, and the most.
+        self._costs: dict[str, int] = {}  # The most that each request under way can cost.
         self._reserved = self._failures = 0
         cache.require_writable()
 
@@ -103,16 +103,16 @@ class Sender:
         if not self._has_room(request):
             self._usage.next_cost = self._usage.next_cost or request.most
             return False
-        self._costs[request.key] = request.expected_in + request.expected_out, request.most
+        self._costs[request.key] = request.most
         self._reserved += request.most
         return True
 
     def _settled(self, key: str, outcome: Reply | NoReply) -> tuple[str, Reply | NoReply]:
-        expected, most = self._costs.pop(key)
+        most = self._costs.pop(key)
         self._reserved -= most
         self._usage.calls += 1
         if isinstance(outcome, Reply):
-            self._usage.tokens += outcome.tokens or expected
+            self._usage.tokens += outcome.tokens or most  # Reasoning is billed, and may not be shown.
         return key, outcome
 
     def failure(self, last: object) -> KarumError:

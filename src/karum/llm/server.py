@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import openai
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from karum.errors import InputError, KarumError
 from karum.llm.questions import Reply
@@ -25,9 +25,21 @@ class NoReply(KarumError):
     """One request has failed, and others may not."""
 
 
+class _Part(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Some services give the reasoning and the answer as parts."""
+        if isinstance(self.content, list):
+            return "".join(each.text for each in self.content if each.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -35,13 +47,14 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
-    total_tokens: NonNegativeInt | None = None
-
-
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    usage: Any = None  # An odd one is no reason to lose a reply that is paid for.
+
+    @property
+    def tokens(self) -> int | None:
+        total = self.usage.get("total_tokens") if isinstance(self.usage, dict) else None
+        return total if isinstance(total, int) and total > 0 else None
 
 
 def address_of(llm: LLM) -> str:
@@ -82,12 +95,12 @@ class Server:
             text = completion if isinstance(completion, str) else completion.decode(errors="replace")
             raise NoReply(f"not a chat completion: {self.shown(text)}") from None
         choice = parsed.choices[0]
-        text = self._hidden(choice.message.content or "")
+        text = self._hidden(choice.message.text)
         if choice.message.refusal:
             fault = f"refused: {self.shown(choice.message.refusal)}"
         else:
             fault = _FAULTS.get(choice.finish_reason or "", "empty: the reply has no text" * (not text.strip()))
-        return Reply(text, fault, parsed.usage.total_tokens or None if parsed.usage else None)
+        return Reply(text, fault, parsed.tokens)
 
     @contextmanager
     def errors(

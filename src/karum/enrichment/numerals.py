@@ -3,20 +3,10 @@
 import re
 from functools import cache
 
+from karum.corpus.number_words import NUMBER_WORDS
 from karum.notation.amounts import number_warnings
+from karum.notation.numbers import GLYPHS, unify_fractions
 
-_VALUES = [*range(1, 21), *range(30, 101, 10), 1000]
-_WORDS = {
-    "en": "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand",
-    "de": "ein/eine/einen/einem/einer/eines zwei/beide/beiden drei vier fünf sechs sieben acht neun zehn elf zwölf "
-    "dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig/dreissig vierzig fünfzig sechzig "
-    "siebzig achtzig neunzig hundert tausend",
-    "fr": "un/une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize - - - "
-    "vingt/vingts trente quarante cinquante soixante - - - cent/cents mille",
-    "tr": "bir iki üç dört beş altı yedi sekiz dokuz on - - - - - - - - - yirmi otuz kırk elli altmış yetmiş seksen "
-    "doksan yüz bin",
-}
 # These are articles or other words too, and are surely numbers only before a weight.
 _ARTICLE = re.compile(r"one|ein\w?\w?|une?|bir")
 _AMBIGUOUS = re.compile(f"{_ARTICLE.pattern}|acht|neuf|altı|yüz|bin")
@@ -28,19 +18,34 @@ _IN_ENGLISH = {
     r"und|et|ve": "and",
     r"weniger|moins|eksi": "less",
 }
-_WEIGHT_FOLLOWS = re.compile(r" (?:talent|mina|shekel|grain)")
+_WEIGHT = "(?:talent|mina|shekel|grain)"
+_WEIGHT_FOLLOWS = re.compile(f"(?: and)?(?: [{GLYPHS}])? {_WEIGHT}")
 _HALF = re.compile(
     rf"\b(?:(?:eine?[nmrs]?|une?|an?|one)[ -])?(?:halbe?[nmrs]?|demie?|yarım|half(?: an?| of an?)?)"
-    rf"(?={_WEIGHT_FOLLOWS.pattern})"
+    rf"(?= {_WEIGHT})"
 )
+# `zweieinhalb`, `iki buçuk`, `two and a half` and `deux mines et demie`.
+_AND_A_HALF = re.compile(rf"(?:(?:und)?einhalb| buçuk|( {_WEIGHT}s?)? and (?:demie?|a half))\b")
+_DENOMINATORS = {
+    **dict.fromkeys(["third", "drittel", "tiers", "üçte"], 3),
+    **dict.fromkeys(["quarter", "fourth", "viertel", "quart", "dörtte"], 4),
+    **dict.fromkeys(["sixth", "sechstel", "sixième", "altıda"], 6),
+}
+_DENOMINATOR = f"(?P<below>{'|'.join(_DENOMINATORS)})s?"
+_FRACTION = re.compile(rf"\b(?P<above>\w+?)[ -]?{_DENOMINATOR}\b(?: (?:of an?|of|de|d'une?|eine[rs])(?= {_WEIGHT}))?")
+_TURKISH_FRACTION = re.compile(rf"\b{_DENOMINATOR} (?P<above>bir|iki|üç|beş)\w*")
+_ADDED_FRACTION = re.compile(f"(?<=[0-9]) and (?=[{GLYPHS}])")
+_SPELT_OUT = {"demi-": "demi ", "telmine": "tel mine", "anderthalb": "1 ½", "çeyrek": "¼"}
 _THOUSANDS = re.compile(r"(?<=[0-9])[.,](?=[0-9]{3}\b)")
 
 
 def lost_numbers(foreign: str, language: str, english: str) -> list[str]:
     """Each number or weight that the English drops, changes or invents. Both texts are normalised."""
     foreign = foreign.replace("İ", "i").lower()
+    for written, spelt in _SPELT_OUT.items():
+        foreign = foreign.replace(written, spelt)
     for pattern, word in _IN_ENGLISH.items():
-        foreign = re.sub(rf"(?<![\w-])(?:{pattern})\b", word, foreign.replace("demi-", "demi "))
+        foreign = re.sub(rf"(?<![\w-])(?:{pattern})\b", word, foreign)
     # Against a tablet, the number of a month is the translator's own. Here it must survive like any other.
     english = english.lower().replace("month", "moon").replace("half-", "half ")
     readings = (_in_figures(foreign, language, ambiguous) for ambiguous in (_AMBIGUOUS, _ARTICLE))
@@ -48,10 +53,16 @@ def lost_numbers(foreign: str, language: str, english: str) -> list[str]:
 
 
 def _in_figures(text: str, language: str, ambiguous: re.Pattern[str]) -> str:
-    text = _HALF.sub("½", _THOUSANDS.sub("", text))
-    if language not in _WORDS:
+    text = _HALF.sub("½", _AND_A_HALF.sub(r" ½\1", _THOUSANDS.sub("", text)))
+    if language not in NUMBER_WORDS:
         return text
-    values, word, run = _vocabulary(language)
+    values, (word, run) = NUMBER_WORDS[language], _patterns(language)
+
+    def fraction(match: re.Match[str]) -> str:
+        above = 1 if match["above"] in ("a", "1") else values.get(match["above"], 0)
+        return unify_fractions(f"{above}/{below}") if 0 < above < (below := _DENOMINATORS[match["below"]]) else match[0]
+
+    text = (_TURKISH_FRACTION if language == "tr" else _FRACTION).sub(fraction, text)
 
     def figures(match: re.Match[str]) -> str:
         if ambiguous.fullmatch(match[0]) and not _WEIGHT_FOLLOWS.match(text, match.end()):
@@ -62,14 +73,12 @@ def _in_figures(text: str, language: str, ambiguous: re.Pattern[str]) -> str:
             total += ((total % value) or 1) * value - total % value if multiplies else value
         return str(total)
 
-    return run.sub(figures, text)
+    return _ADDED_FRACTION.sub(" ", run.sub(figures, text))
 
 
 @cache
-def _vocabulary(language: str) -> tuple[dict[str, int], re.Pattern[str], re.Pattern[str]]:
-    """The value of each number word, and patterns for one word and for those that make one number."""
-    spellings = zip(_WORDS[language].split(), _VALUES, strict=True)
-    values = {word: value for words, value in spellings for word in words.split("/") if word != "-"}
-    word = f"(?:{'|'.join(sorted(values, key=len, reverse=True))})"
+def _patterns(language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For one number word, and for those that make one number."""
+    word = f"(?:{'|'.join(sorted(NUMBER_WORDS[language], key=len, reverse=True))})"
     link = "(?:und)?" if language == "de" else "(?:[ -]?|(?<=hundred) and |(?<=[te]) and (?=une?\\b|onze\\b))"
-    return values, re.compile(word), re.compile(rf"(?<![\w'-]){word}(?:{link}{word}){{0,6}}(?![\w-])")
+    return re.compile(word), re.compile(rf"(?<![\w'-]){word}(?:{link}{word}){{0,6}}(?![\w-])")

@@ -11,7 +11,7 @@ from drawing import drawn, heading, mined
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from servers import KEY, ScriptedLLM, serving
+from servers import KEY, Raw, ScriptedLLM, serving
 
 import karum
 from karum.llm.questions import BadReply
@@ -90,6 +90,8 @@ def test_where_the_pages_text_is_exact_the_model_can_change_no_word_of_it(llm, s
         ([[PAIRS[0], PAIRS[2]]], "not on the page"),
         ([PAIRS[:2]], "text is left out"),
         ([[(source, "") for source, _ in PAIRS]], "text is left out"),
+        ([[*PAIRS[:2], (PAIRS[2][0], "")]], "text is left out"),
+        ([[(SOURCE, " ".join(target for _, target in PAIRS[:2]))]], "text is left out"),
         ([[pair[::-1] for pair in PAIRS]], "not on the page"),
         ([PAIRS, PAIRS], "not on the page"),
         ([[(PAIRS[1][1], "")]], "no transliteration"),
@@ -102,6 +104,50 @@ def test_what_the_page_does_not_bear_out_changes_nothing(llm, tablets, fault):
     before, llm.script = exported(as_written=True), lambda _: reply(*((LABEL, each) for each in tablets))
     report = karum.mine("a.pdf", llm="m", workers=1)
     assert report.llm.faults == {fault: 1} and not report.new_editions and exported(as_written=True) == before
+
+
+@pytest.mark.parametrize("slip", [("10 ku", "ku"), ("a-na e", "5 a-na e")])
+def test_a_quantity_is_not_taken_for_a_line_number_nor_a_line_number_for_a_quantity(llm, slip):
+    pairs = [*PAIRS, ("10 ku-ta-ni SIG5", "10 fine textiles"), ("a-na e-lá-ma dí-in", "give to Elamma.")]
+    rows = [(60, 130 + 16 * row, source) for row, (source, _) in enumerate(pairs)]
+    english = [(60, 230 + 16 * row, target) for row, (_, target) in enumerate(pairs)]
+    before = mined(drawn("a.pdf", [heading(LABEL), *rows[:4], (50, 194, "5"), rows[4], *english]))
+    assert "10 ku-ta-ni SIG5 a-na" in before[0][1]
+    llm.script = lambda call: reply((LABEL, pairs if call.fault else changed(*slip, pairs)))
+    assert karum.mine("a.pdf", llm="m", workers=1).llm.passed == 1
+    assert [row["transliteration"] for row in exported()] == [before[0][1]]
+
+
+@pytest.mark.parametrize("label", ["Kt 94/k", "900", "Kt 94/k 7"])
+def test_a_window_does_not_rename_a_tablet(llm, label):
+    rows = ["This letter is an answer to Kt 94/k 7, which was found with it.", SOURCE, ENGLISH]
+    before = mined(drawn("a.pdf", [heading(LABEL), *((60, 130 + 30 * row, text) for row, text in enumerate(rows))]))
+    llm.script = lambda call: reply((LABEL if call.fault else label, [(SOURCE, ENGLISH)]))
+    assert mined("a.pdf", llm="m", windows=True) == before and before[0][0] == LABEL
+
+
+def test_a_correction_that_the_server_refuses_loses_nothing(llm, scan):
+    llm.script = lambda call: Raw(400, "too long") if "tablets" in call.facts else reply((LABEL, PAIRS))
+    assert karum.mine(scan, llm="m", workers=1).llm.faults == {"HTTP 400": 1} and sentences() == PAIRS
+
+
+def test_numbered_page_images_are_shown_from_their_own_files(llm, scan):
+    Image.new("L", (300, 400), 255).save("p08.png")
+    Path(scan).rename("p09.png")
+    llm.script = lambda _: reply((LABEL, PAIRS))
+    assert karum.mine("p08.png", "p09.png", llm="m", workers=1).llm.passed == 2 and sentences() == PAIRS
+    assert Image.open(io.BytesIO(base64.b64decode(llm.calls[0].images[0].partition(",")[2]))).size == (1500, 2000)
+
+
+@pytest.mark.parametrize("kept", [(-1, None), (None, -2)])
+def test_the_end_of_a_long_tablet_is_not_lost(llm, kept):
+    pairs = [*PAIRS * 4, ("IGI e-lá-ma", "Witnessed by Elamma, the son of Ennanum.")]
+    sides = list(zip(*pairs, strict=True))
+    rows = [(60, 130 + 16 * row, text) for row, text in enumerate([*sides[0], *sides[1]])]
+    before = mined(drawn("a.pdf", [heading(LABEL), *rows]))
+    llm.script = lambda _: reply((LABEL, [[" ".join(side[:end]) for side, end in zip(sides, kept, strict=True)]]))
+    assert karum.mine("a.pdf", llm="m", workers=1).llm.faults == {"text is left out": 1}
+    assert mined("a.pdf") == before and before[0][2].endswith("Ennanum.")
 
 
 def test_windows_find_what_the_layout_cannot_and_take_each_tablet_once(llm):
@@ -127,6 +173,8 @@ def test_a_window_does_not_pair_a_tablet_with_its_neighbours_translation(llm):
     before = mined(drawn("a.pdf", *pages))
     llm.script = lambda _: reply(("Kt 94/k 1", [(first[0], other[1])]))
     assert mined("a.pdf", llm="m", windows=True) == before and llm.calls[1].fault.startswith("not on the page")
+    llm.script = lambda _: reply(("Kt 94/k 1", [first, (other[0], "")]))
+    assert mined("a.pdf", llm="joiner", windows=True) == before
 
 
 def test_an_envelope_stays_apart_from_its_tablet(llm):
@@ -194,6 +242,33 @@ def test_line_numbers_ranges_side_marks_and_broken_words_are_no_edits():
 
 def test_a_letter_that_ocr_made_of_a_digit_may_be_mended():
     assert found(SOURCE.replace("12", "l2"), [SOURCE], True, is_exact=False) == [SOURCE]
+
+
+@pytest.mark.parametrize(
+    ("printed", "said"),
+    [
+        ("in ITU.3.KAM", "in ITU.4.KAM"),
+        ("x+5 minas", "x+6 minas"),
+        ("1,5 Minen", "15 Minen"),
+        ("10+2 minas", "102 minas"),
+        ("eight minas", "eighty minas"),
+        ("sechzehn Minen", "siebzehn Minen"),
+        ("he can pay", "he can't pay"),
+        ("keinen Esel", "einen Esel"),
+        ("kalayı vermedim", "kalayı verdim"),
+        ("to [...] he paid", "to he paid"),
+    ],
+)
+def test_a_small_edit_that_changes_the_sense_of_an_ocr_reading_is_refused(printed, said):
+    page, copy = (f"{ENGLISH} Then {each} for the house." for each in (printed, said))
+    assert found(page, [page], False, is_exact=False) == [page]
+    with pytest.raises(BadReply, match="is changed"):
+        found(page, [copy], False, is_exact=False)
+
+
+def test_the_index_of_a_sign_and_the_length_of_a_gap_may_be_mended():
+    page = SOURCE.replace("bi4", "bi1").replace("a-na ku", "x x x ku")
+    assert found(page, [copy := SOURCE.replace("a-na ku", "[...] ku")], True, is_exact=False) == [copy]
 
 
 def test_a_damaged_line_may_not_be_dropped():

@@ -1,14 +1,15 @@
 """Find on the page what an LLM says that it copied from there, and refuse what is not there."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from karum.corpus.number_words import NUMBER_WORDS
 from karum.llm.questions import BadReply
 from karum.mining.evidence import leaning
 from karum.mining.pages import Word
@@ -19,8 +20,13 @@ MAX_DISTANCE = 0.1  # Edits, for each letter or digit.
 _FURTHEST_WORD = 1 / 3  # One edit is allowed in any word, and in any text.
 _LARGEST_SEARCH = 20_000_000  # The reply's words times the page's.
 _UNIT_COST = 1000  # Of an edit. A skip that is allowed costs 1, so that the closest-knit match wins.
-_NUMBER = re.compile(f"[0-9{GLYPHS}][0-9./]*")
-_NEGATIONS = frozenset(["la", "ula", "not", "no", "nor", "nicht", "kein", "keine", "ne", "pas", "degil", "yok"])
+_NUMBER = re.compile(rf"(?<!\w)[0-9{GLYPHS}][0-9./]*")
+_WORD_VALUES = {key_of(word): value for words in NUMBER_WORDS.values() for word, value in words.items()}
+_NEGATION = re.compile(
+    r"u?la|no[rt]?|none|never|neither|cannot|(?:ca|wo|do|does|did|is|are|was|were|has|have|had|\w+ould)nt"
+    r"|nichts?|nie|kein\w*|ne|pas|degil\w*|yok\w*"
+    r"|\w\w+m(?:[ae](?:d[iıu]|z|y[ae]|m[iı]s|s[iı]n)|[iıu]yor)\w*"  # Turkish negates within the verb.
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,24 +145,46 @@ def _span(
     return page[start : end + 1]
 
 
-def _check_words(ours: Sequence[str], theirs: Sequence[str]) -> None:
+def differences(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """Each run of our words that is not theirs, with what they have in its place. One of the two may be empty."""
     our_end = their_end = 0
     for block in Levenshtein.opcodes(ours, theirs).as_matching_blocks():
         new, old = ours[our_end : block.a], theirs[their_end : block.b]
         our_end, their_end = block.a + block.size, block.b + block.size
+        if new or old:
+            yield new, old
+
+
+def _check_words(ours: Sequence[str], theirs: Sequence[str]) -> None:
+    for new, old in differences(_without_repeated_gaps(ours), _without_repeated_gaps(theirs)):
         said, printed = ("".join(side).replace("…", "") for side in (new, old))
-        is_renumbered = _numbers(new) != _numbers(old)
-        is_negated = len(_NEGATIONS.intersection(new)) != len(_NEGATIONS.intersection(old))
+        is_renumbered = _numbers(new) != _numbers(old) or _is_another_number_word(new, old)
+        is_negated = _negations(new) != _negations(old)
         is_far = Levenshtein.distance(said, printed) > max(1, _FURTHEST_WORD * len(printed))
         is_added = bool(said) and not printed
-        if is_renumbered or is_negated or is_far or is_added:
+        is_closed_up = "…" in old and "…" not in new
+        if is_renumbered or is_negated or is_far or is_added or is_closed_up:
             kind = "a number is changed" if is_renumbered else "a word is changed"
             raise BadReply(f"{kind}: the page has '{' '.join(old)[:60]}' where the reply has '{' '.join(new)[:60]}'")
 
 
 def _numbers(keys: Sequence[str]) -> list[str]:
     mended = (with_digits(key) if with_digits(key).isdigit() and not key.isalpha() else key for key in keys)
-    return [match[0] for match in map(_NUMBER.match, mended) if match]
+    return [number for key in mended for number in _NUMBER.findall(key)]
+
+
+def _is_another_number_word(new: Sequence[str], old: Sequence[str]) -> bool:
+    """A misread word may become one, but `eight` is no misreading of `eighty`."""
+    ours, theirs = ({_WORD_VALUES[key] for key in side if key in _WORD_VALUES} for side in (new, old))
+    return bool(ours - theirs and theirs - ours)
+
+
+def _negations(keys: Sequence[str]) -> int:
+    return sum(bool(_NEGATION.fullmatch(key)) for key in keys)
+
+
+def _without_repeated_gaps(keys: Sequence[str]) -> list[str]:
+    return [key for before, key in pairwise(["", *keys]) if not before == key == "…"]
 
 
 def _parts(taken: Sequence[Token], owners: dict[Token, int], count: int) -> list[list[Token]]:

@@ -9,19 +9,22 @@ from karum.formats.records import Box
 from karum.llm.questions import BadReply, Question, Shape
 from karum.mining.blocks import Block
 from karum.mining.evidence import foreign_share, leaning
-from karum.mining.excerpts import Excerpt, find_excerpt, locate
+from karum.mining.excerpts import Excerpt, differences, find_excerpt, locate
 from karum.mining.headings import ENVELOPE
 from karum.mining.pages import Line, Role, Word
 from karum.mining.printed import Token, key_of, shown, tokens_in, with_digits
 from karum.mining.tablets import BRACED, LOOSE_GAP, Tablet, boxes_of
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
+from karum.notation.numbers import NUMBER
 from karum.notation.words import length_ratio
 
 Images = Callable[[], Sequence[bytes]]
 _LINE_LABEL = re.compile(r"^\s*[0-9]{1,3}[a-c]?['’′]*[.)]\s+", re.MULTILINE)
 _ENVELOPE = re.compile(r"\W*envelope\W*$", re.IGNORECASE)
-_LEAST_SOURCE, _LEAST_TRANSLATION = 0.9, 0.6  # Of what the layout gave, which may have taken in commentary.
+_LEAST_SOURCE, _LEAST_TRANSLATION = 0.9, 0.97  # Of what the layout gave.
+_LEAST_WITHOUT_NOTES = 0.6  # Of a translation that is so long that the layout may have taken in commentary.
+_AMPLE = 1.3  # A ratio of lengths.
 _MOST_FOREIGN = 0.3
 _MOST_TABLETS = 100
 _UNLABELLED = 0.7  # Confidence.
@@ -108,16 +111,36 @@ def _checked(evidence: Evidence, least: int, reply: _Tablets) -> list[Extracted]
             raise BadReply(f"text is left out: give all of the tablet that begins '{tablet.lines[0].written[:40]}'")
         if ours and _ENVELOPE.search(tablet.label) and not any(_ENVELOPE.search(each.label) for each in ours):
             raise BadReply(f"an envelope is a tablet of its own: label it '{tablet.label}'")
+        if ours and tablet.label and not block.label and not any(_is_alike(each.label, tablet.label) for each in ours):
+            raise BadReply(f"a label is changed: '{tablet.label}' must be a tablet of its own, under that label")
+        if ours:
+            _check_source(ours, tablet, evidence.is_exact)
     return found
 
 
 def covers(found: Sequence[Extracted], tablet: Tablet) -> bool:
     """Whether little would be lost if these took the place of what the layout gave."""
-    sources, translations = ("\n".join(pair[side] for each in found for pair in each.pairs) for side in (0, 1))
-    source = normalize_source("\n".join(line.written for line in tablet.lines))
+    sources, source = _sources(found, tablet)
+    translations = " ".join(text for each in found for _, text in each.pairs)
     translation = " ".join(text for _, text in tablet.pieces)
-    is_whole = len(normalize_source(sources)) >= _LEAST_SOURCE * len(source)
-    return is_whole and len(translations) >= _LEAST_TRANSLATION * len(translation)
+    least = _LEAST_WITHOUT_NOTES if length_ratio(source, translations) > _AMPLE else _LEAST_TRANSLATION
+    return len(sources) >= _LEAST_SOURCE * len(source) and len(translations) >= least * len(translation)
+
+
+def _sources(found: Sequence[Extracted], tablet: Tablet) -> tuple[str, str]:
+    """The model's and the layout's, normalised."""
+    ours = " ".join(normalize_source(source) for each in found for source, _ in each.pairs)
+    return ours, normalize_source("\n".join(line.written for line in tablet.lines))
+
+
+def _check_source(found: Sequence[Extracted], tablet: Tablet, is_exact: bool) -> None:
+    """Against the layout's. A line number is on the page too, and only its place there tells it from a quantity."""
+    for new, old in differences(*(list(map(key_of, text.split())) for text in _sources(found, tablet))):
+        which = " ".join(new or old)[:60]
+        if not (new and old) and all(map(NUMBER.fullmatch, new or old)):
+            raise BadReply(f"a number is changed: see whether {which} is a quantity or the number of a line")
+        if is_exact and not new and which.strip("… "):
+            raise BadReply(f"text is left out: '{which}'")
 
 
 def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence) -> Extracted:
@@ -199,7 +222,7 @@ def _label(given: str, evidence: Evidence, before: Sequence[Line]) -> str:
         " envelope" * bool(is_envelope and _ENVELOPE.search(given)),
     )
     if heading := evidence.block.label:
-        is_mended = list(map(with_digits, _runs(heading))) == list(map(with_digits, _runs(name))) and name.isprintable()
+        is_mended = _is_alike(heading, name) and name.isprintable()
         if is_mended and not evidence.is_exact and sum(map(str.isdigit, name)) > sum(map(str.isdigit, heading)):
             return name + suffix
         return heading + suffix * (not _ENVELOPE.search(heading))
@@ -210,6 +233,10 @@ def _label(given: str, evidence: Evidence, before: Sequence[Line]) -> str:
         if name.isprintable() and any(printed[start : start + len(parts)] == parts for start in range(len(printed))):
             return name + suffix
     raise BadReply(f"not on the page: the label '{name[:40]}' does not stand above its tablet")
+
+
+def _is_alike(label: str, other: str) -> bool:
+    return list(map(with_digits, _runs(label))) == list(map(with_digits, _runs(other)))
 
 
 def _runs(text: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Take documents through an LLM: read, extract, correct. Where no reply passes, what the layout gave stands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from karum.llm.questions import Question, Result
 from karum.llm.settings import model_mark
 from karum.mining.blocks import Block
 from karum.mining.editions import editions_of
-from karum.mining.extraction import Evidence, Extracted, correction_question, extraction_question
+from karum.mining.extraction import Evidence, Extracted, Images, correction_question, extraction_question
 from karum.mining.merging import merged
 from karum.mining.pages import Line
 from karum.mining.report import Document
@@ -25,7 +25,10 @@ _MOST_IMAGES = 6
 
 @dataclass(eq=False)
 class Source:
-    """A document as the layout gave it. `scans` has the lines of each page that was read by OCR."""
+    """A document as the layout gave it. `scans` has the lines of each page that was read by OCR.
+
+    `locate` gives the file that holds a page, and its index there.
+    """
 
     path: Path
     name: str
@@ -34,10 +37,14 @@ class Source:
     blocks: Sequence[Block]
     scans: dict[int, list[Line]]
     speller: Speller
+    locate: Callable[[int], tuple[Path, int]]
     second_readings: dict[int, list[Line]] = field(default_factory=dict)
 
     def scanned(self, block: Block) -> list[int]:
         return [number for number in block.pages if number in self.scans]
+
+    def images(self, numbers: Sequence[int]) -> Images:
+        return partial(snapshots, list(map(self.locate, numbers)))
 
 
 class Extractor:
@@ -85,9 +92,7 @@ class Extractor:
         pages = list(
             dict.fromkeys((each, page) for each in sources for block in each.blocks for page in each.scanned(block))
         )
-        questions = [
-            reading_question(page, each.scans[page], partial(snapshots, each.path, [page])) for each, page in pages
-        ]
+        questions = [reading_question(page, each.scans[page], each.images([page])) for each, page in pages]
         unread = set()
         for (source, page), answer in zip(pages, self._ask(vision, "Reading pages", questions), strict=True):
             if answer.result:
@@ -101,7 +106,7 @@ class Extractor:
     def _evidence(self, source: Source, block: Block) -> Evidence:
         scanned = source.scanned(block)
         second = [line for page in scanned for line in source.second_readings.get(page, ())]
-        images = partial(snapshots, source.path, scanned[:_MOST_IMAGES]) if scanned and self._images else None
+        images = source.images(scanned[:_MOST_IMAGES]) if scanned and self._images else None
         return Evidence(block, not (scanned or block.plain), second, images)
 
     def _extract(self, evidence: Sequence[Evidence]) -> list[list[Extracted]]:

@@ -13,7 +13,7 @@ from karum.notation.numbers import unify_fractions
 
 _LINE_LABEL = re.compile(r"\(?[0-9]{1,3}[a-c]?(?:['’′]+[.:)]?|[.:)])")
 _UNIT = re.compile(r"ma-na|me-at|li-im|G[ÍI]N|GÚ|TÚG|ANŠE")
-_UNSPOKEN = re.compile(r"(?!(?<=[0-9])[./][0-9])[\W_]")  # `2.4` is not `24`.
+_UNSPOKEN = re.compile(r"(?!(?<=\w)[./+-][0-9])[\W_]")  # `2.4` is not `24`, and `ITU.3` has no sign's index.
 _AS_DIGITS = str.maketrans("oli", "011")
 _NEIGHBOURS = 12  # Lines, among which another number confirms that one is a line's.
 

@@ -9,9 +9,9 @@ from pathlib import Path
 _LONG_SIDE = 2000  # Pixels. Services scale a larger image down.
 
 
-def snapshots(path: Path, numbers: Iterable[int]) -> list[bytes]:
-    """PNG files of those pages, which count from 1."""
-    return [_snapshot(path, path.stat().st_mtime_ns, number - 1) for number in numbers]
+def snapshots(places: Iterable[tuple[Path, int]]) -> list[bytes]:
+    """PNG files of some pages, each given by its file and its index there."""
+    return [_snapshot(path, path.stat().st_mtime_ns, index) for path, index in places]
 
 
 @lru_cache(maxsize=8)  # Neighbouring tablets share pages.

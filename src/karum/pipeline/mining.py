@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
@@ -123,7 +124,7 @@ def mine(
                     found: list[Document] = []
                     for name, pages in shelf.documents(path):
                         number = len(documents) + len(found) + 1
-                        found.append(_mine(path, name, pages, speller, drawing, number, advance, extractor))
+                        found.append(_mine(shelf, path, name, pages, speller, drawing, number, advance, extractor))
                     read.append((path, found))
                     documents += found
         if extractor:
@@ -224,6 +225,7 @@ def _sound_texts(corpus: Path) -> Iterator[str]:
 
 
 def _mine(
+    shelf: "Shelf",
     path: Path,
     name: str,
     pages: Iterable[Page],
@@ -250,7 +252,7 @@ def _mine(
                 blocks.add(item, found)
     document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
     if extractor and blocks:
-        extractor.add(Source(path, name, document, tablets, list(blocks), scans, speller))
+        extractor.add(Source(path, name, document, tablets, list(blocks), scans, speller, partial(shelf.locate, path)))
         try:
             if extractor.is_full:
                 extractor.finish()

@@ -48,8 +48,11 @@ def test_triage_gives_each_pages_kind_and_evidence_and_what_is_illegible_is_repo
     assert [path.name for path in Path().iterdir()] == ["a.pdf"]
     assert "pages 3 to 5 can't be read" in run("mine", "a.pdf").stderr
     with karum.Corpus() as corpus:
-        (whole,), (cut,) = corpus.tablets()
-        assert cut.edition.confidence < 0.7 < whole.edition.confidence and len(list(corpus.skipped())) == 1
+        assert len(corpus) == len(list(corpus.skipped())) == 1
+    karum.mine(drawn("b.pdf", TEXT, scan), corpus="b.db")
+    with karum.Corpus("b.db") as corpus:
+        ((reading,),) = corpus.tablets()
+        assert reading.edition.confidence < 0.7
 
 
 def test_a_tablet_keeps_its_file_page_box_and_confidence():

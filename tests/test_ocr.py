@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 import pytest
 from conftest import run
-from drawing import drawn, heading, mined, words_right
+from drawing import drawn, heading, mined, put, words_right
 from invented import invented_tablets
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from rapidfuzz.distance import Levenshtein
@@ -104,6 +104,37 @@ def test_prose_in_four_languages():
 def test_a_turned_page_is_set_upright(page, angle):
     page.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=200).save("a.png", compress_level=1)
     assert is_short_tablet(mined("a.png"))
+
+
+def test_rules_underlines_and_fading_hide_nothing():
+    lines = ["To Kuliya, from Elamma: send 12 minas of tin", "and 3 good textiles by the very next caravan."] * 3
+    image = lines_image(lines)
+    pen = ImageDraw.Draw(image)
+    pen.rectangle([20, 22, 900, 350], outline=0, width=3)
+    pen.line([(30, 124), (700, 124)], 0, 3)
+    image.paste(image.crop((0, 190, 1500, 372)).point(lambda shade: 140 + shade * 115 // 255), (0, 190))
+    image.save("a.png")
+    assert Levenshtein.distance("".join(karum.read_print("a.png")).splitlines(), lines) <= 1
+
+
+def test_close_columns_whose_lines_are_staggered_stay_apart():
+    image = Image.new("L", (1500, 900), 255)
+    block = ImageOps.invert(lines_image(["seal of Kuliya son of Elamma"] * 14))
+    block = ImageOps.invert(block.crop(block.getbbox()))
+    image.paste(block, (150, 50))
+    image.paste(block, (150 + block.width + 32, 70))
+    image.save("a.png")
+    assert "".join(karum.read_print("a.png")).count("seal of Kuliya son of Elamma") == 28
+
+
+def test_a_librarys_stamp_is_not_the_pages_text(page):
+    def scan(canvas):
+        canvas.drawImage(ImageReader(page), 0, 0, 600, 800)
+        put(
+            canvas, *((60, 770 + 9 * row, "This content was downloaded for private study. " * 2, 7) for row in range(3))
+        )
+
+    assert is_short_tablet(mined(drawn("a.pdf", scan)))
 
 
 def saved_by_a_phone(image, name):

@@ -9,7 +9,10 @@ import karum
 from karum.mining.pages import Word
 from karum.mining.spelling import Review, Speller
 
-ATTESTED = ["ṭup-pì-šu ṣa-ru-pá-am KÙ.BABBAR il₅-qé a-hi-šu", "a-dí-in a-di-in ša-qá-lim ša-qa-lìm 12 šu-ma su-ma"]
+ATTESTED = [
+    "ṭup-pì-šu KÙ.BABBAR il₅-qé a-hi-šu" + " ṣa-ru-pá-am" * 5,
+    "a-dí-in a-di-in ša-qá-lim ša-qa-lìm 12 šu-ma su-ma",
+]
 
 
 def reviewed(text, sureness=1.0, is_foreign=True):
@@ -42,7 +45,10 @@ def test_another_programs_ocr_is_restored_or_flagged_and_its_english_is_untouche
         ("il₅-qe", ("il₅-qé", False)),
         ("il4-qe", ("il4-qe", True)),
         ("ša-ru-pa-am", ("ša-ru-pa-am", True)),
-        ("a-di-in", ("a-di-in", False)),
+        ("a-di-in", ("a-di-in", True)),
+        ("a-dí-in", ("a-dí-in", False)),
+        ("ṣa-ru-pa-am", ("ṣa-ru-pá-am", False)),
+        ("ṭup-pi-šu", ("ṭup-pi-šu", True)),
         ("zu-zu-ú", ("zu-zu-ú", False)),
     ],
 )

@@ -136,3 +136,14 @@ def test_saved_replies_are_imported_all_or_none():
     Path("saved/wrong.json").unlink()
     assert karum.import_oare("saved").missed == {"not in the corpus": 1}
     assert [("tadānum",) in words(each, "lemma") for each in IDS[:3]] == [True, False, True]
+
+
+def test_a_blanket_refusal_stops_the_run_and_is_not_remembered():
+    ids = [f"{number:08}-aaaa-bbbb-cccc-dddddddddddd" for number in range(100, 140)]
+    rows = ([each, f"{number} ma-na"] for number, each in enumerate(ids))
+    karum.import_files(write_csv("many.csv", ["oare_id", "transliteration"], *rows), corpus="many.db")
+    answers = [Raw(403)] * 30
+    with serving(lambda *_: answers.pop() if answers else Raw(200, REPLY)) as url:
+        with pytest.raises(karum.KarumError, match="30 texts in a row are restricted"):
+            karum.fetch_oare("many.db", url=url, delay=0)
+        assert karum.fetch_oare("many.db", url=url, delay=0).tablets == 40

@@ -15,7 +15,7 @@ from karum.formats.oare import OareText, read_reply
 _TIMEOUT = 120  # Seconds.
 # Its waits double, unless Retry-After says how long.
 _RETRY = Retry(total=3, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504), raise_on_status=False)
-_FAILURES_IN_A_ROW = 3
+_FAILURES_IN_A_ROW, _REFUSALS_IN_A_ROW = 3, 30
 _REFUSALS = {403: "restricted", 404: "not found"}
 
 
@@ -27,6 +27,7 @@ class Fetcher:
         self._session.headers["User-Agent"] = f"karum/{version('karum')}"
         self._session.mount(self._url, HTTPAdapter(max_retries=_RETRY))
         self.calls = self._failures = 0
+        self._refused: list[Path] = []
 
     def close(self) -> None:
         self._session.close()
@@ -51,6 +52,11 @@ class Fetcher:
         self._folder.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_bytes(content)
+        self._refused = [*self._refused, path] if isinstance(found, str) else []
+        if len(self._refused) == _REFUSALS_IN_A_ROW:  # It is the client that is refused, or the address that is wrong.
+            for each in self._refused:
+                each.unlink(missing_ok=True)
+            self._failed(f"{_REFUSALS_IN_A_ROW} texts in a row are {found}", is_last=True)
         return found
 
     def _failed(self, reason: str, is_last: bool) -> str:

@@ -78,7 +78,7 @@ def drafts_in(section: Section) -> Iterator[Draft]:
             _add_source(draft.stretches[-1], row)
         elif draft.is_closed:
             line.role = Role.COMMENTARY
-        elif not (row.words or row.beside) and not row.number:
+        elif not (row.words or row.beside) and (row.in_columns or not row.number):
             line.role = Role.APPARATUS
         elif not stretch.source:
             line.role = Role.DESCRIPTION if draft.label else Role.OUTSIDE

@@ -19,7 +19,7 @@ from karum.mining.lines import lines_of
 from karum.mining.ocr import pictures
 from karum.mining.ocr.recognizer import OcrModel, recognizer_for
 from karum.mining.pages import Kind, Line, Page, Word
-from karum.mining.triage import garbled_words, triage_picture, triage_text
+from karum.mining.triage import has_stray_glyphs, triage_picture, triage_text
 
 if TYPE_CHECKING:
     from karum.mining.ocr.ink import Picture
@@ -103,7 +103,8 @@ def decode_pages(content: bytes) -> list[Page]:
 
 def _read(drawn: pypdfium2.PdfPage, number: int, method: Method) -> Page:
     glyphs, art = read_glyphs(drawn), read_artwork(drawn)
-    if verdict := triage_picture(len(glyphs.characters), glyphs.hidden, art.image_share, art.covers_text, art.paths):
+    count, inner = len(glyphs.characters), int((abs(glyphs.baseline - glyphs.height / 2) < 0.4 * glyphs.height).sum())
+    if verdict := triage_picture(count, inner, glyphs.hidden, art.image_share, art.covers_text, art.paths):
         page = Page(number, glyphs.width, glyphs.height, *verdict, [])
         return _scanned(page, *pictures.render(drawn), method.ocr) if method.ocr and page.is_unread else page
     if method.profile.fonts:
@@ -114,8 +115,7 @@ def _read(drawn: pypdfium2.PdfPage, number: int, method: Method) -> Page:
     kind, evidence = triage_text(words)
     fonts = f"its fonts are {', '.join(sorted(set(glyphs.font_names)))}" * (kind == Kind.BROKEN)
     page = Page(number, glyphs.width, glyphs.height, kind, "; ".join(filter(None, [evidence, mended, fonts])), lines)
-    # A page of a broken book may have just one or two of the letters that its font gets wrong.
-    if method.ocr and (kind == Kind.BROKEN or any("-" in word for word in garbled_words(words))):
+    if method.ocr and (kind == Kind.BROKEN or has_stray_glyphs(words)):
         return _renamed(page, drawn, glyphs, method.profile, method.ocr)
     return page
 

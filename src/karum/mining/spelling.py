@@ -11,6 +11,7 @@ from karum.mining.pages import MARK, Word
 
 DOUBTFUL = 0.8  # The recogniser's sureness below which a word is looked up.
 _CLEAR = 0.9  # The share of all fitting occurrences that one spelling must have.
+_OFTEN = 5  # The occurrences that a spelling needs to overrule one that could be right.
 _EDITORS_MARKS = frozenset("[]⸢⸣⌈⌉˹˺<>‹›«»!?*#()")
 _SAME_LETTERS = str.maketrans("ḫḪ₀₁₂₃₄₅₆₇₈₉", "hH0123456789")
 _REAL_LETTERS = frozenset("šṣṭŠṢṬáàéèíìúùÁÀÉÈÍÌÚÙ")
@@ -54,12 +55,12 @@ class Speller:
         fitting = Counter({each: count for each, count in alike.items() if _fits(bare, each, is_foreign)})
         best, count = fitting.most_common(1)[0] if fitting else ("", 0)
         if bare in fitting:
-            is_settled = best == bare and (is_foreign or count >= _CLEAR * fitting.total())
+            is_settled = fitting[bare] / fitting.total() > (0.5 if is_foreign else _CLEAR)
             review.flagged += [word.text] * (not is_settled)
-        elif best and count >= _CLEAR * fitting.total():
+        elif best and count >= _CLEAR * fitting.total() and (count >= _OFTEN or _is_stripped(bare, is_foreign)):
             review.restored.append((word.text, text := _respelt(word.text, best)))
             return word._replace(text=text)
-        elif not is_foreign or alike or (self._attested and _REAL_LETTERS.isdisjoint(bare)):
+        elif not is_foreign or alike or (self._attested and _is_stripped(bare, is_foreign)):
             review.flagged.append(word.text)
         return word
 
@@ -70,6 +71,10 @@ def _bare(text: str) -> str:
 
 def _skeleton(bare: str) -> str:
     return "".join([unicodedata.normalize("NFD", each)[0] for each in bare.replace("ı", "i")])
+
+
+def _is_stripped(bare: str, is_foreign: bool) -> bool:
+    return is_foreign and _REAL_LETTERS.isdisjoint(bare)
 
 
 def _fits(read: str, attested: str, is_foreign: bool) -> bool:

@@ -14,6 +14,7 @@ _GARBLED = re.compile(
 _SIGN = rf"\[?{_LETTER}{{1,3}}[0-9]*\]?"
 _SYLLABLES = re.compile(rf"(?:{_SIGN}-){{2,}}{_SIGN}")
 _STRANGE_LETTER = re.compile("[ßøØæÆåÅñÑçÇóÓòÒõÕþÞðÐÿ]")
+_NO_AKKADIAN = re.compile("[cx][aeiu]|[aeiu][cx]")
 _LONG_WORD = re.compile(r"[A-Za-z]{4,}")
 _VOWEL = re.compile("[aeiouy]", re.IGNORECASE)
 _SCAN, _PICTURE = 0.8, 0.3  # Of the page's area.
@@ -22,6 +23,13 @@ _SCAN, _PICTURE = 0.8, 0.3  # Of the page's area.
 def is_odd(character: str) -> bool:
     """Whether a faulty font is likelier to have given it than an editor."""
     return re.fullmatch(f'{_ODD}|{_STRANGE_LETTER.pattern}|["@#&]', character) is not None
+
+
+def has_stray_glyphs(words: Sequence[str]) -> bool:
+    """A page of a broken book may have just one or two of the letters that its font gets wrong."""
+    return any("-" in word for word in garbled_words(words)) or any(
+        _NO_AKKADIAN.search(word) and _SYLLABLES.fullmatch(word) for word in words
+    )
 
 
 def garbled_words(words: Sequence[str]) -> list[str]:
@@ -48,16 +56,16 @@ def triage_text(words: Sequence[str]) -> tuple[Kind, str]:
 
 
 def triage_picture(
-    glyphs: int, hidden: int, image_share: float, covers_text: bool, paths: int
+    glyphs: int, inner: int, hidden: int, image_share: float, covers_text: bool, paths: int
 ) -> tuple[Kind, str] | None:
-    """Nothing if the page is to be judged by its text."""
+    """Nothing if the page is to be judged by its text. `inner` counts the glyphs away from its head and foot."""
     picture = f"images cover {image_share:.0%} of it"
     if hidden > glyphs:
         return Kind.IMAGE, f"{picture}, over an invisible OCR layer of {hidden:,} characters"
     if image_share > _SCAN and covers_text:
         return Kind.IMAGE, f"{picture}, over an OCR layer of {glyphs:,} characters"
     # A library's stamp on a scan is not the page's text.
-    if (image_share > _SCAN and glyphs < 200) or (image_share > _PICTURE and glyphs < 20):
+    if (image_share > _SCAN and inner < 200) or (image_share > _PICTURE and glyphs < 20):
         return Kind.IMAGE, f"{picture}, and it has {glyphs} characters of text"
     if glyphs:
         return None

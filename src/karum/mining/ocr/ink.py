@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Picture = NDArray[np.uint8]
 Floats = NDArray[np.float64]
 _FAINTEST = 45  # Of 255. Less is the paper's grain, or the print on its back.
+_INKED, _MOST_RULES = 110, 200
 _SMALLEST_LETTER = 5  # Pixels.
 
 
@@ -70,6 +71,42 @@ def ink_of(grey: Picture) -> tuple[Picture, Blots]:
     if len(inked):
         full = float(np.percentile(inked, 85))
     ink = cv2.LUT(ink, np.interp(np.arange(256), (floor, full), (0, 255)).round().astype(np.uint8))
-    mask = cv2.threshold(ink, 110, 255, cv2.THRESH_BINARY)[1]
+    ink = _without_fading(np.asarray(ink, np.uint8), 4 * step)
+    blots = _blots(ink)
+    return ink, _blots(ink) if _erase_rules(ink, blots) else blots
+
+
+def _blots(ink: Picture) -> Blots:
+    mask = cv2.threshold(ink, _INKED, 255, cv2.THRESH_BINARY)[1]
     left, top, across, down, area = np.asarray(cv2.connectedComponentsWithStats(mask)[2][1:], np.float64).T
-    return np.asarray(ink, np.uint8), Blots(left + across / 2 + 1j * (top + down / 2), across, down, area)
+    return Blots(left + across / 2 + 1j * (top + down / 2), across, down, area)
+
+
+def _without_fading(ink: Picture, cell: int) -> Picture:
+    """Strengthen the print where all of it is pale; but not so far that the back of the leaf would show."""
+    strongest = cv2.dilate(ink[::2, ::2], np.ones((cell, cell), np.uint8))[
+        cell // 4 :: cell // 2, cell // 4 :: cell // 2
+    ]
+    if np.count_nonzero((strongest > _INKED // 2) & (strongest < 200)) <= 0.02 * strongest.size:
+        return ink
+    strength = cv2.resize(np.maximum(strongest, 135), ink.shape[::-1])
+    return np.asarray(cv2.divide(ink, strength, scale=255), np.uint8)
+
+
+def _erase_rules(ink: Picture, blots: Blots) -> bool:
+    """Underlines and a table's rules, which letters may touch. Whether there were any."""
+    if not (em := blots.em()):
+        return False
+    is_long = np.maximum(blots.width, 1.5 * blots.height) > 3 * em
+    length, erased = round(1.8 * em), False
+    corners = blots.middle - (blots.width + 1j * blots.height) / 2
+    for index in np.flatnonzero(is_long)[np.argsort(-blots.area[is_long])][:_MOST_RULES]:
+        top, left = (max(0, round(each) - 2) for each in (corners[index].imag, corners[index].real))
+        patch = ink[top : top + int(blots.height[index]) + 4, left : left + int(blots.width[index]) + 4]
+        mask = (patch > _INKED).astype(np.uint8)
+        for along, across in (((1, length), (2, 1)), ((length, 1), (1, 2))):
+            thickened = cv2.dilate(mask, np.ones(across, np.uint8))  # A skewed rule goes in steps.
+            rules = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones(along, np.uint8), borderValue=0)
+            patch[cv2.dilate(rules, np.ones((3, 3), np.uint8)) > 0] = 0
+            erased |= bool(rules.any())
+    return erased

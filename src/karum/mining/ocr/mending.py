@@ -13,7 +13,8 @@ from karum.mining.ocr.segments import Baseline
 from karum.mining.pages import Line
 from karum.mining.triage import is_odd
 
-_MOST_CHANGED, _MOST_ASTRAY = 0.4, 0.01  # Shares of a page's glyphs, beyond which its text layer is of no use.
+_MOST_CHANGED, _MOST_ASTRAY = 0.4, 0.001  # Shares of a page's glyphs, beyond which its text layer is of no use.
+_LOOK_ALIKE = ("Il1|ı![]/", "O0o°", "'’‘ʾʿ\"“”", "-–—", ".,", ":;", "x×", "şṣ")
 
 
 def name_glyphs(
@@ -33,7 +34,7 @@ def name_glyphs(
             votes[key][text] += 1
     names = [_chosen(key[1], text, votes[key], recognizer.alphabet) for key, text in zip(keys, read, strict=True)]
     changed = sum(name != character for name, character in zip(names, glyphs.characters, strict=True))
-    return None if changed > _MOST_CHANGED * len(names) or astray > _MOST_ASTRAY * len(names) else names
+    return None if changed > _MOST_CHANGED * len(names) or astray > 1 + _MOST_ASTRAY * len(names) else names
 
 
 def _chosen(claimed: str, read: str, votes: Counter[str], alphabet: str) -> str:
@@ -41,9 +42,10 @@ def _chosen(claimed: str, read: str, votes: Counter[str], alphabet: str) -> str:
         return claimed
     (winner, count), total = votes.most_common(1)[0], votes.total()
     if not is_odd(claimed):
-        # One or two readings are too few to overrule a likely letter, unless they only add its accent.
-        is_overruled = count > 2 or (not winner.isascii() and winner.isalpha())
-        if 4 * votes[claimed] >= total or claimed not in alphabet or not is_overruled or not winner.isalpha():
+        is_like = claimed.lower() in winner.lower() or any(claimed in each and winner in each for each in _LOOK_ALIKE)
+        # One or two readings are too few to overrule a likely character, unless they show what ASCII lacks.
+        is_overruled = count > 2 or (not winner.isascii() and winner.isalnum())
+        if 4 * votes[claimed] >= total or claimed not in alphabet or is_like or not is_overruled:
             return claimed
     # Letters such as á and à may have one box, and be given one code.
     return read if 4 * votes[read] > total or (len(read) == 1 and votes[read] > 1) else winner

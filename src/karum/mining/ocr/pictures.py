@@ -51,6 +51,9 @@ def frame_of(image: Image.Image, index: int) -> NDArray[np.uint8]:
     if frame.has_transparency_data:
         frame = Image.alpha_composite(Image.new("RGBA", frame.size, "white"), frame.convert("RGBA"))
     frame = frame.convert("L")
+    across, down = (float(each) for each in image.info.get("dpi", (1, 1)))
+    if 0 < across <= 4 * down <= 16 * across and abs(across - down) > 0.1 * down:  # As fax software saves it.
+        frame = frame.resize((round(frame.width * max(1, down / across)), round(frame.height * max(1, across / down))))
     frame.thumbnail((_MOST, _MOST), Image.Resampling.BOX)
     return np.asarray(frame)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from karum.errors import InputError
 from karum.formats.files import StrPath, read_bytes
-from karum.mining.ocr.strips import CARD_FILE, FRAME, NETWORK_FILE, OCR_FORMAT, Trait
+from karum.mining.ocr.strips import BASELINE, CARD_FILE, FRAME, NETWORK_FILE, OCR_FORMAT, Trait
 
 BUNDLED = Path(__file__).parents[2] / "models" / "ocr"
 
@@ -48,6 +48,7 @@ class Letters(NamedTuple):
     x: NDArray[np.float64]  # Each one's middle.
     sureness: NDArray[np.float64]
     traits: NDArray[np.float32]  # [letters, Trait]
+    stems: NDArray[np.float64]  # The width of the strokes around each, in pixels.
 
     def typical(self, trait: Trait) -> float:
         return float(np.median(self.traits[:, trait])) if self.text else 0.0
@@ -73,7 +74,16 @@ class Recognizer:
         starts, ends = starts[shown], np.append(starts[1:], len(best))[shown]
         text = "".join([self.alphabet[label - 1] for label in best[starts].tolist()])
         sureness = _sureness(chances, starts, best[starts]) if text else np.zeros(0)
-        return Letters(text, (starts + ends) / 2 * FRAME, sureness, traits[(starts + ends - 1) // 2])
+        middles = (starts + ends) / 2 * FRAME
+        return Letters(text, middles, sureness, traits[(starts + ends - 1) // 2], _stems(strip, middles))
+
+
+def _stems(strip: NDArray[np.uint8], places: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Twice the ink over its edges, in rows that miss most serifs and hyphens."""
+    rows = strip[[BASELINE - 10, BASELINE - 4, BASELINE - 3]].astype(np.float64)
+    ink, edges = (np.append(0, each.sum(0).cumsum()) for each in (rows, abs(np.diff(rows, prepend=0))))
+    left, right = np.clip([places - 8, places + 8], 0, strip.shape[1]).astype(int)
+    return np.asarray(2 * (ink[right] - ink[left]) / np.maximum(255, edges[right] - edges[left]))
 
 
 def _sureness(chances: NDArray[np.float32], starts: NDArray[np.intp], labels: NDArray[np.intp]) -> NDArray[np.float64]:

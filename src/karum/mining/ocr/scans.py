@@ -1,15 +1,14 @@
 """Read a picture of a page, whichever way up it lies."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from karum.mining.ocr.ink import Picture, ink_of
+from karum.mining.ocr.ink import Blots, Picture, ink_of
 from karum.mining.ocr.recognizer import Letters, Recognizer
 from karum.mining.ocr.segments import Baseline, Segment, find_segments, likely_turns
 from karum.mining.ocr.setting import Stretch, lines_from
@@ -73,39 +72,53 @@ def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer)
     """`points` is the size of a pixel."""
     ink, blots = ink_of(grey)
     height, width = grey.shape
-    guides = blots.outside_photographs(grey)
+    guides, trials = blots.outside_photographs(grey), list[_Trial]()
     for turn in likely_turns(guides):
-        if (em := guides.turned(turn).em()) < _SMALLEST_EM:
-            continue
-        sheet, segments = Sheet(ink, em, recognizer, turn), find_segments(guides.turned(turn), em)
-        tried = dict[int, Stretch]()
-        if not (sizes := list(islice(_sizes(sheet, segments, em, tried), _SAMPLES))):
-            continue
-        if guides is not blots:
-            segments, tried = find_segments(blots.turned(turn), em), {}
-        stretches = [tried.get(index) or sheet.fit(each, median(sizes)) for index, each in enumerate(segments)]
-        kept, lost = _legible(stretches, segments)
-        upright = (height, width) if abs(turn.imag) > abs(turn.real) else (width, height)
-        corner = complex(width, height) / 2 * turn - complex(*upright) / 2
-        lines = lines_from([each.placed(corner, points) for each in kept], number)
-        angle = math.degrees(np.angle(turn))
-        remarks = [f"turned by {angle:.1f}°"] * (abs(angle) >= 0.05) + [f"{lost} illegible lines"] * bool(lost)
-        return Scan(upright[0] * points, upright[1] * points, lines, ", ".join(["read by OCR", *remarks]))
-    is_blank = bool(blots.area.sum() < 0.0005 * grey.size and np.median(grey[::8, ::8]) > 128)
-    return Scan(width * points, height * points, [], "OCR finds no legible print", is_blank)
+        if (em := guides.turned(turn).em()) >= _SMALLEST_EM:
+            trials.append(_Trial(Sheet(ink, em, recognizer, turn), turn, guides, em))
+            if trials[-1].is_certain:
+                break
+    # A line upside down may pass for print, so short of certainty every way is tried.
+    best = max(trials, key=lambda each: (each.is_certain, sum(len(found.spans) for found in each.plain)), default=None)
+    if not (best and best.plain):
+        is_blank = bool(blots.area.sum() < 0.0005 * grey.size and np.median(grey[::8, ::8]) > 128)
+        return Scan(width * points, height * points, [], "OCR finds no legible print", is_blank)
+    turn, segments, tried, size = best.turn, best.segments, best.tried, median(each.size for each in best.plain)
+    if guides is not blots:
+        segments, tried = find_segments(blots.turned(turn), best.em), {}
+    stretches = [tried.get(index) or best.sheet.fit(each, size) for index, each in enumerate(segments)]
+    kept, lost = _legible(stretches, segments)
+    upright = (height, width) if abs(turn.imag) > abs(turn.real) else (width, height)
+    corner = complex(width, height) / 2 * turn - complex(*upright) / 2
+    lines = lines_from([each.placed(corner, points) for each in kept], number)
+    angle = math.degrees(np.angle(turn))
+    remarks = [f"turned by {angle:.1f}°"] * (abs(angle) >= 0.05) + [f"{lost} illegible lines"] * bool(lost)
+    return Scan(upright[0] * points, upright[1] * points, lines, ", ".join(["read by OCR", *remarks]))
 
 
-def _sizes(sheet: Sheet, segments: Sequence[Segment], em: float, tried: dict[int, Stretch]) -> Iterator[float]:
-    """Of a few lines that prove to be upright print. The longest may all be a drawing's."""
-    long = sum(each.letters > 3 for each in segments)
-    for index in dict.fromkeys([*range(min(_SAMPLES, len(segments))), *range(0, long, 1 + long // _TRIES)]):
-        tried[index] = stretch = sheet.fit(segments[index], em)
-        if _is_plain(stretch.letters):
-            yield stretch.size
+class _Trial:
+    """A few lines, read with the page turned one way."""
+
+    def __init__(self, sheet: Sheet, turn: complex, blots: Blots, em: float) -> None:
+        self.sheet, self.turn, self.em = sheet, turn, em
+        self.segments = find_segments(blots.turned(turn), em)
+        self.tried, self.plain = dict[int, Stretch](), list[Stretch]()
+        long = sum(each.letters > 3 for each in self.segments)
+        # The longest may all be a drawing's.
+        for index in dict.fromkeys([*range(len(self.segments[:_SAMPLES])), *range(0, long, 1 + long // _TRIES)]):
+            self.tried[index] = stretch = sheet.fit(self.segments[index], em)
+            self.plain += [stretch] * _is_plain(stretch.letters)
+            if self.is_certain:
+                break
+
+    @property
+    def is_certain(self) -> bool:
+        return len(self.plain) >= max(_SAMPLES, len(self.tried) / 2)
 
 
 def _is_legible(letters: Letters) -> bool:
-    return bool(letters.text.strip()) and letters.typical(Trait.LEGIBLE) > 0 and letters.sureness.mean() > 0.55
+    least = 0.75 if len(letters.text) > 5 else 0.55
+    return bool(letters.text.strip()) and letters.typical(Trait.LEGIBLE) > 0 and letters.sureness.mean() > least
 
 
 def _is_plain(letters: Letters) -> bool:

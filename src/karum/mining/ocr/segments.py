@@ -84,7 +84,9 @@ def find_segments(blots: Blots, em: float) -> list[Segment]:
     is_dot = (blots.width < 0.25 * em) & (blots.height < 0.25 * em)
     by_height = np.argsort(y)
     heights, segments = y[by_height], []
-    chains = _chains(blots, is_letter, em, _JOINED)
+    gutters = _Gutters(blots, is_letter, em)
+    chains = [part for chain in _chains(blots, is_letter, em, _JOINED) for part in gutters.parted(chain)]
+    chains.sort(key=len, reverse=True)
     # A title's letters stand together; letters of two lines that touch stand alone.
     titles = [chain for chain in _chains(blots, is_large, 2 * em, _JOINED) if len(chain) > 3]
     lines = np.full(len(x), np.nan)  # Of each long chain's letters.
@@ -96,12 +98,13 @@ def find_segments(blots: Blots, em: float) -> list[Segment]:
     def gather(chain: _Indices, baseline: Baseline, size: float, letters: int) -> None:
         near = by_height[slice(*np.searchsorted(heights, (baseline.y.min() - size, baseline.y.max() + size)))]
         level = baseline(x[near])
-        fits = is_free[near] & (y[near] > level - 1.05 * size) & (y[near] < level + 0.22 * size)
+        fits = is_free[near] & (y[near] > level - 1.05 * size) & (y[near] < level + 0.34 * size)
         near = np.union1d(near[fits & ~(abs(lines[near] - level) > 0.2 * size)], chain)
         near = near[np.argsort(spans[near, 0])]
         apart = spans[near[1:], 0] - np.maximum.accumulate(spans[near, 1])[:-1] > _REACHED * size
+        apart |= gutters.lie_between(near)
         group = np.append(0, np.cumsum(apart))
-        own = near[group == group[np.flatnonzero(near == chain[0])[0]]]
+        own = near[np.isin(group, group[np.isin(near, chain)])]
         is_free[own] = False
         if len(standing := own[is_letter[own]]) > len(chain) > 6:
             baseline, letters = _baseline(x[standing], feet[standing], em), len(standing)
@@ -115,6 +118,31 @@ def find_segments(blots: Blots, em: float) -> list[Segment]:
         if len(chain) > 2 and np.ptp(feet[chain]) < 0.1 * em and is_free[chain].all():
             gather(chain, Baseline.level(feet[chain].mean()), em, 0)
     return segments[:_MOST_SEGMENTS]
+
+
+class _Gutters:
+    """White channels down the middle of the page. One may be narrower than a justified line's spaces."""
+
+    def __init__(self, blots: Blots, is_letter: NDArray[np.bool_], em: float) -> None:
+        places = (blots.middle - complex(blots.middle.real.min(), blots.middle.imag.min())) / em
+        self._x, self._y = (places.real * _CELLS).astype(int), (places.imag * 2).astype(int)
+        white = np.ones((self._y.max() + 1, self._x.max() + 1), np.uint8)
+        reach = blots.width * _CELLS / em / 2
+        lefts, rights = np.maximum(0, self._x - reach).astype(int), (self._x + reach).astype(int) + 1
+        for y, left, right in zip(*(each[is_letter].tolist() for each in (self._y, lefts, rights)), strict=True):
+            white[max(0, y - 1) : y + 2, left:right] = 0
+        white[:, : white.shape[1] * 3 // 10] = white[:, white.shape[1] * 7 // 10 :] = 0
+        channels = cv2.morphologyEx(white, cv2.MORPH_OPEN, np.ones((17, 7), np.uint8), borderValue=0)
+        self._crossed = np.cumsum(channels, 1)
+
+    def lie_between(self, row: _Indices) -> NDArray[np.bool_]:
+        """Each blot and the next, from left to right."""
+        y = self._y[row[1:]]
+        return np.asarray(self._crossed[y, self._x[row[1:]]] - self._crossed[y, self._x[row[:-1]]] >= 7)
+
+    def parted(self, chain: _Indices) -> list[_Indices]:
+        chain = chain[np.argsort(self._x[chain])]
+        return np.split(chain, np.flatnonzero(self.lie_between(chain)) + 1)
 
 
 def _chains(blots: Blots, chosen: NDArray[np.bool_], em: float, gap: float) -> list[_Indices]:

@@ -17,7 +17,9 @@ from karum.mining.pages import BOLD, ITALIC, Line
 _SPACE, _TAB, _FLUSH = 0.2, 0.45, 0.3  # In ems: the least space, the least tab, and how ragged a margin looks.
 _APOSTROPHE = re.compile(r"ʾ(?=s?(?![\w-]))")  # It looks like an aleph.
 _TELLING = re.compile(r"[^\W\dx]")  # Figures, brackets and x say little of a size.
+_BOLDER = 1.5
 _SHORT = 12  # Letters.
+_RANGE = re.compile(r"\([0-9]+(?:[-–][0-9]+)?\)|[0-9]+[-–][0-9]+")
 _WORD = re.compile(r"\S+")
 
 
@@ -35,21 +37,41 @@ class Stretch(NamedTuple):
 def lines_from(stretches: Sequence[Stretch], page: int) -> list[Line]:
     rows: list[list[Stretch]] = []
     for stretch in sorted(stretches, key=lambda each: each.y):
-        if rows and stretch.y - rows[-1][0].y < 0.35 * stretch.size:
+        # A number in the margin lies further off its line, where the page bends.
+        is_number = bool(rows) and min(_weight(stretch), _weight(rows[-1][0])) == 1
+        if rows and stretch.y - rows[-1][0].y < stretch.size * (0.6 if is_number else 0.35):
             rows[-1].append(stretch)
         else:
             rows.append([stretch])
-    lines = []
-    for row, size in zip(rows, _even_sizes(rows), strict=True):
-        runs = [run for each in sorted(row, key=lambda each: each.spans[0, 0]) for run in _runs(each, size)]
+    lines, cells = [], list(map(_cells, rows))
+    usual = float(np.median(np.concatenate([_heaviness(each) for each in stretches]))) if stretches else 0
+    sizes = iter(_even_sizes([cell for row in cells for cell in row]))
+    for row, own in zip(rows, cells, strict=True):
+        runs = [
+            run for cell, size in zip(own, sizes, strict=False) for each in cell for run in _runs(each, size, usual)
+        ]
         lines.append(Line(page, round(max(row, key=lambda each: len(each.spans)).y, 1), words_of(runs)))
     _even_margins(lines)
     return lines
 
 
+def _weight(stretch: Stretch) -> int:
+    return 1 + len(_TELLING.findall(stretch.letters.text))
+
+
+def _cells(row: Sequence[Stretch]) -> list[list[Stretch]]:
+    """Two columns may differ in size. A line number is too short to have one of its own."""
+    cells: list[list[Stretch]] = []
+    for stretch in sorted(row, key=lambda each: each.spans[0, 0]):
+        if not cells or min(_weight(stretch), sum(map(_weight, cells[-1]))) >= _SHORT:
+            cells.append([])
+        cells[-1].append(stretch)
+    return cells
+
+
 def _even_sizes(rows: Sequence[Sequence[Stretch]]) -> list[float]:
     """A page has few sizes of type. A short line's is known only roughly, so it takes a common one if it can."""
-    counts = [[1 + len(_TELLING.findall(each.letters.text)) for each in row] for row in rows]
+    counts = [list(map(_weight, row)) for row in rows]
     weights = np.array(list(map(sum, counts)), np.float64)
     logs = (
         np.array([np.log([each.size for each in row]) @ own for row, own in zip(rows, counts, strict=True)]) / weights
@@ -66,14 +88,23 @@ def _even_sizes(rows: Sequence[Sequence[Stretch]]) -> list[float]:
     return [round(math.exp(found[each]), 1) for each in chosen]
 
 
-def _runs(stretch: Stretch, size: float) -> Iterator[Run]:
+def _heaviness(stretch: Stretch) -> Floats:
+    """Of each letter. One font's bold is another's roman, so it means something only beside the page's usual one."""
+    letters = stretch.letters
+    # Small type is cut sturdier, and spreads more.
+    return np.asarray(4.5 * np.log(0.1 + letters.stems * math.sqrt(stretch.size)) + letters.traits[:, Trait.BOLD] / 3)
+
+
+def _runs(stretch: Stretch, size: float, usual_heaviness: float) -> Iterator[Run]:
     letters, text = stretch.letters, _APOSTROPHE.sub("’", stretch.letters.text)
-    shifts = ((letters.traits[:, Trait.RAISED] > 0).astype(int) - (letters.traits[:, Trait.LOWERED] > 0)).tolist()
+    shifts, heaviness = _shifts(letters), _heaviness(stretch) - usual_heaviness
+    along = float(np.median(heaviness))
     words = [found.span() for found in _WORD.finditer(text)]
     for (start, end), edges in zip(words, _edges(stretch, words, size), strict=True):
         is_alphanumeric = [each.isalnum() for each in text[start:end]]
         traits = letters.traits[start:end][is_alphanumeric if any(is_alphanumeric) else slice(None)]
-        style = ITALIC * (3 * (traits[:, Trait.ITALIC] > 0).mean() > 1) | BOLD * (traits[:, Trait.BOLD].mean() > 0)
+        is_bold = traits[:, Trait.BOLD].mean() > 0 or np.median([*heaviness[start:end], *[along] * 3]) > _BOLDER
+        style = ITALIC * (3 * (traits[:, Trait.ITALIC] > 0).mean() > 1) | BOLD * is_bold
         sureness = round(float(letters.sureness[start:end].min()), 2)
         places, first = np.linspace(*edges, end - start + 1).round(1).tolist(), start
         for shift, run in groupby(shifts[start:end]):
@@ -81,6 +112,15 @@ def _runs(stretch: Stretch, size: float) -> Iterator[Run]:
             left, right = places[first - start], places[last - start]
             yield Run(text[first:last], left, right, stretch.y, size, int(style), first == start, shift, sureness)
             first = last
+
+
+def _shifts(letters: Letters) -> list[int]:
+    """1 for each that is raised, and -1 if lowered. A dash or a bracket shows it too little, and follows its figures."""
+    shifts = (letters.traits[:, Trait.RAISED] > 0).astype(int) - (letters.traits[:, Trait.LOWERED] > 0)
+    for found in _RANGE.finditer(letters.text):
+        if (shifts[slice(*found.span())] > 0).mean() >= 0.5:
+            shifts[slice(*found.span())] = 1
+    return list(map(int, shifts))
 
 
 def _edges(stretch: Stretch, words: Sequence[tuple[int, int]], size: float) -> list[tuple[float, float]]:

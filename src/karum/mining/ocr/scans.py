@@ -128,6 +128,14 @@ def _is_plain(letters: Letters) -> bool:
     return bool((letters.traits[:, Trait.LEGIBLE] > 1).mean() > 0.8 and letters.sureness.mean() > 0.8)
 
 
+def _is_splinter(stretch: Stretch, others: Sequence[Stretch]) -> bool:
+    """A tail or an index, which was read with its own line already."""
+    return len(stretch.spans) < 4 and any(
+        abs(other.y - stretch.y) < 0.75 * other.size and other.spans[0, 0] < stretch.spans[0, 0] < other.spans[-1, 1]
+        for other in others
+    )
+
+
 def _legible(stretches: Sequence[Stretch], segments: Sequence[Segment]) -> tuple[list[Stretch], int]:
     """And how many long ones are not. Within a picture, a few strokes may pass for a word."""
     places = np.array([(each.spans[0, 0] + each.spans[-1, 1]) / 2 + 1j * each.y for each in stretches])
@@ -138,6 +146,10 @@ def _legible(stretches: Sequence[Stretch], segments: Sequence[Segment]) -> tuple
         around = is_legible[abs(places - places[index]) < 6 * stretch.size]
         is_word = any(map(str.isalnum, text)) or "..." in text.replace(" ", "") or "[" in text or "]" in text
         is_clear = around.mean() > 0.6 and is_legible.mean() > 0.4
-        if is_word and (is_clear or (len(text) > 7 and _is_plain(stretch.letters))):
+        if (
+            is_word
+            and not _is_splinter(stretch, stretches)
+            and (is_clear or (len(text) > 7 and _is_plain(stretch.letters)))
+        ):
             kept.append(stretch)
     return kept, sum(segment.letters > 7 for segment, legible in zip(segments, is_legible, strict=True) if not legible)

@@ -115,7 +115,7 @@ def _runs(stretch: Stretch, size: float, usual_heaviness: float) -> Iterator[Run
 
 
 def _shifts(letters: Letters) -> list[int]:
-    """1 for each that is raised, and -1 if lowered. A dash or a bracket shows it too little, and follows its figures."""
+    """1 for each that is raised, and -1 if lowered. A dash or a bracket hardly shows it, and follows its figures."""
     shifts = (letters.traits[:, Trait.RAISED] > 0).astype(int) - (letters.traits[:, Trait.LOWERED] > 0)
     for found in _RANGE.finditer(letters.text):
         if (shifts[slice(*found.span())] > 0).mean() >= 0.5:

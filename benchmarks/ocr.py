@@ -53,13 +53,13 @@ def speed():
             picture = next(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
             picture.get_bitmap().to_pil().convert("L").save(name := f"{number}.pgm")
             images.append(name)
-        ours, memory = measure(KARUM, "mine", pdf, "--no-cache", "--corpus", f"{pdf.stem}.db")
+        ours, _ = measure(KARUM, "mine", pdf, "--no-cache", "--corpus", f"{pdf.stem}.db")
         start = time.perf_counter()
         with ThreadPoolExecutor(core_count()) as pool:
             list(pool.map(tesseract, images))
         theirs, pages = time.perf_counter() - start, len(images)
         rates = f"karum {pages / ours:.1f} a second, Tesseract {pages / theirs:.1f}"
-        print(f"{pdf.name}, {pages} pages: {rates}; ratio {theirs / ours:.2f}; largest process {memory:.0f} MB")
+        print(f"{pdf.name}, {pages} pages: {rates}; ratio {theirs / ours:.2f}")
 
 
 def words_right(pdf, key):

@@ -70,6 +70,7 @@ class Sheet:
 
 def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer) -> Scan:
     """`points` is the size of a pixel."""
+    cv2.setNumThreads(0)  # Each core has a page of its own.
     ink, blots = ink_of(grey)
     height, width = grey.shape
     guides, trials = blots.outside_photographs(grey), list[_Trial]()

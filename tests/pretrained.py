@@ -23,11 +23,12 @@ ONE_LAYER = {
 }
 
 
-def trained(model, tokenizer, folder, prefix="", steps=150):
+def trained(model, tokenizer, folder, prefix="", steps=250):
     inputs = tokenizer([prefix + source for source in PAIRS], padding=True, return_tensors="pt")
     labels = tokenizer(text_target=list(PAIRS.values()), padding=True, return_tensors="pt").input_ids
     optimizer = torch.optim.AdamW(model.parameters(), 3e-3)
-    for _ in range(steps):
+    for step in range(steps):
+        optimizer.param_groups[0]["lr"] = 3e-3 * min(1, 2 * (1 - step / steps))
         model(**inputs, labels=labels.masked_fill(labels == tokenizer.pad_token_id, -100)).loss.backward()
         optimizer.step()
         optimizer.zero_grad()
@@ -36,7 +37,7 @@ def trained(model, tokenizer, folder, prefix="", steps=150):
     return folder
 
 
-def tiny_byt5(folder, seed=0, steps=150, family="T5", added=()):
+def tiny_byt5(folder, seed=0, steps=250, family="T5", added=()):
     """Like the real one, it has gated layers and an output layer of its own."""
     torch.manual_seed(seed)
     shape = {"d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 1, "num_heads": 4, "dropout_rate": 0.0}

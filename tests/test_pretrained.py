@@ -68,6 +68,10 @@ def test_a_model_is_converted_once_and_again_when_it_changes(byt5):
     assert converted("model", Path("model"), "int8") != before and karum.Translator("model").card["prefix"] == PREFIX
 
 
+def test_a_sure_models_best_beam_is_not_lost_to_unlikely_ones_that_end_sooner(converted_byt5):
+    assert karum.Translator(converted_byt5, beams=4).translate(SOURCES) == ENGLISH
+
+
 def test_pieces_that_were_added_to_a_byt5_are_kept(tmp_path):
     folder = tiny_byt5(tmp_path / "added", added=["KIŠIB", "tin", "⅓"])
     assert karum.Translator(folder, prefix=PREFIX, beams=1, precision="float32").translate(SOURCES) == ENGLISH

@@ -110,6 +110,8 @@ class Decoder:
                         num_hypotheses=count,
                         max_input_length=0,
                         max_decoding_length=self._longest_output(len(batch[0])),
+                        # With a penalty it stops once enough beams have ended, even if the best one has not.
+                        length_penalty=0,
                         disable_unk=True,
                         return_scores=True,
                         return_end_token=True,
@@ -134,7 +136,8 @@ class Decoder:
     ) -> Iterator[Candidate]:
         """Samples come as often as they are likely. Beams don't, so each is weighed by its probability."""
         # A score that is not a number comes of broken weights, whose output means nothing.
-        scores = [max(score, _NO_CHANCE) if score == score else _NO_CHANCE for score in result.scores]
+        means = [total / max(1, len(pieces)) for total, pieces in zip(result.scores, result.hypotheses, strict=True)]
+        scores = [max(score, _NO_CHANCE) if score == score else _NO_CHANCE for score in means]
         sharpness = _SHARPNESS * len(result.hypotheses[0]) * weigh
         odds = [math.exp(max(-50, sharpness * (score - max(scores)))) for score in scores]
         for pieces, score, share in zip(result.hypotheses, scores, odds, strict=True):

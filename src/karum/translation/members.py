@@ -14,6 +14,7 @@ from karum.translation.card import SEGMENTER, read_card
 from karum.translation.selection import is_weight
 from karum.translation.tokenizers import load_tokenizer
 
+_SEARCH = 2  # Raise it when decoding would give other candidates, so that cached ones are not used.
 DEFAULT_BEAMS = 4
 _MOST_CANDIDATES = 32
 
@@ -68,5 +69,5 @@ class Member:
 
     def key(self, precision: str) -> str:
         """Equal for members that give the same candidates, wherever their folders are and whatever their weights."""
-        facts = [self.card["sha256"], self.prefix, self.beams, self.samples, self.max_tokens, precision]
+        facts = [_SEARCH, self.card["sha256"], self.prefix, self.beams, self.samples, self.max_tokens, precision]
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]

@@ -44,7 +44,7 @@ def lines_from(stretches: Sequence[Stretch], page: int) -> list[Line]:
         else:
             rows.append([stretch])
     lines, cells = [], list(map(_cells, rows))
-    usual = float(np.median(np.concatenate([_heaviness(each) for each in stretches]))) if stretches else 0
+    usual = _usual_heaviness(stretches) if stretches else 0
     sizes = iter(_even_sizes([cell for row in cells for cell in row]))
     for row, own in zip(rows, cells, strict=True):
         runs = [
@@ -93,6 +93,13 @@ def _heaviness(stretch: Stretch) -> Floats:
     letters = stretch.letters
     # Small type is cut sturdier, and spreads more.
     return np.asarray(4.5 * np.log(0.1 + letters.stems * math.sqrt(stretch.size)) + letters.traits[:, Trait.BOLD] / 3)
+
+
+def _usual_heaviness(stretches: Sequence[Stretch]) -> float:
+    """Much of a page is never bold, though a stamp or a note in a lighter font may make it seem so."""
+    each_letter = np.concatenate([np.full(len(each.letters.text), np.median(_heaviness(each))) for each in stretches])
+    middle, upper = np.percentile(each_letter, (50, 85))
+    return float(max(middle, upper - _BOLDER / 3))
 
 
 def _runs(stretch: Stretch, size: float, usual_heaviness: float) -> Iterator[Run]:

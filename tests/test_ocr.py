@@ -191,6 +191,24 @@ def test_blank_pages_and_pictures_give_no_text():
     assert (result.tablets, result.pages["blank"], result.unread_pages) == (0, 2, 5)
 
 
+def scraps(page, count):
+    random, sources = Random(0), [page.crop((100, 50, 1500, 700)), *pictures()[1:5]]
+    for _ in range(count):
+        scrap = Image.new("L", (random.choice((3, 40, 300, 900)), random.choice((3, 40, 300))), 230)
+        for source in random.choices(sources, (6, 1, 1, 1, 1), k=random.randint(1, 3)):
+            left, top = random.randrange(500), random.randrange(400)
+            piece = source.crop((left, top, left + random.randint(1, 500), top + random.randint(1, 250)))
+            scrap.paste(piece, (random.randrange(scrap.width) // 2, random.randrange(scrap.height) // 2))
+        yield scrap.rotate(random.choice((0, 0, 0, 3, 40, 90)), expand=True, fillcolor=230)
+
+
+def test_any_scrap_of_print_and_picture_can_be_read(page):
+    first, *others = scraps(page, 60)
+    first.save("a.tif", save_all=True, append_images=others)
+    result = karum.mine("a.tif")
+    assert not result.failures and sum(result.pages.values()) == 60 > result.unread_pages
+
+
 def test_a_plates_caption_is_read_and_its_photograph_is_not():
     plate = Image.new("L", (1500, 2000), 255)
     plate.paste(pictures()[2], (250, 100))

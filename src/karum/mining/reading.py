@@ -142,5 +142,7 @@ def _renamed(page: Page, drawn: pypdfium2.PdfPage, glyphs: Glyphs, profile: Font
     if names is None:
         return _scanned(page, grey, points, ocr) if page.is_unread else page
     count = sum(name != character for name, character in zip(names, glyphs.characters, strict=True))
+    if not count and page.kind == Kind.TEXT:
+        return page
     lines, _ = profile.mend(lines_of(replace(glyphs, characters=names), page.number))
     return replace(page, lines=lines, evidence=f"{page.evidence}; OCR renamed {count} glyphs", is_recognized=True)

@@ -27,9 +27,8 @@ def is_odd(character: str) -> bool:
 
 def has_stray_glyphs(words: Sequence[str]) -> bool:
     """A page of a broken book may have just one or two of the letters that its font gets wrong."""
-    return any("-" in word for word in garbled_words(words)) or any(
-        _NO_AKKADIAN.search(word) and _SYLLABLES.fullmatch(word) for word in words
-    )
+    hyphenated = [word for word in words if "-" in word]
+    return bool(garbled_words(hyphenated)) or any(map(_SYLLABLES.fullmatch, filter(_NO_AKKADIAN.search, hyphenated)))
 
 
 def garbled_words(words: Sequence[str]) -> list[str]:

@@ -17,7 +17,7 @@ from karum.mining.pages import BOLD, ITALIC, Line
 _SPACE, _TAB, _FLUSH = 0.2, 0.45, 0.3  # In ems: the least space, the least tab, and how ragged a margin looks.
 _APOSTROPHE = re.compile(r"ʾ(?=s?(?![\w-]))")  # It looks like an aleph.
 _TELLING = re.compile(r"[^\W\dx]")  # Figures, brackets and x say little of a size.
-_BOLDER = 1.5
+_BOLDER = 1.5  # How much heavier than the usual a bold word is.
 _SHORT = 12  # Letters.
 _RANGE = re.compile(r"\([0-9]+(?:[-–][0-9]+)?\)|[0-9]+[-–][0-9]+")
 _WORD = re.compile(r"\S+")
@@ -35,6 +35,8 @@ class Stretch(NamedTuple):
 
 
 def lines_from(stretches: Sequence[Stretch], page: int) -> list[Line]:
+    if not stretches:
+        return []
     rows: list[list[Stretch]] = []
     for stretch in sorted(stretches, key=lambda each: each.y):
         # A number in the margin lies further off its line, where the page bends.
@@ -44,7 +46,7 @@ def lines_from(stretches: Sequence[Stretch], page: int) -> list[Line]:
         else:
             rows.append([stretch])
     lines, cells = [], list(map(_cells, rows))
-    usual = _usual_heaviness(stretches) if stretches else 0
+    usual = _usual_heaviness(stretches)
     sizes = iter(_even_sizes([cell for row in cells for cell in row]))
     for row, own in zip(rows, cells, strict=True):
         runs = [

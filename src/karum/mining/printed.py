@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from karum.mining.evidence import SIDE, leaning
 from karum.mining.pages import GLUED, MARK, Line, Role, Word
 from karum.mining.ranges import opening_range
+from karum.mining.rows import is_bare_number
 from karum.notation.characters import GAP_MARK, strip_accents, unify_characters
 from karum.notation.numbers import unify_fractions
 
@@ -82,7 +83,7 @@ def _cells(line: Line) -> list[list[Word]]:
 
 def tokens_in(lines: Sequence[Line]) -> list[Token]:
     """What is surely the number of a line of transliteration is left out."""
-    numbers = {index: int(line.words[0].text) for index, line in enumerate(lines) if _is_bare(line.words[0])}
+    numbers = {index: int(line.words[0].text) for index, line in enumerate(lines) if is_bare_number(line.words[0])}
     tokens: list[Token] = []
     for index, line in enumerate(lines):
         cells = _cells(line)
@@ -90,10 +91,6 @@ def tokens_in(lines: Sequence[Line]) -> list[Token]:
         is_counted = any(step and numbers.get(index + step) == numbers[index] + step for step in steps)
         tokens += _line_tokens(line, cells, is_counted, tokens[-1].cell + 1 if tokens else 0) if cells else ()
     return tokens
-
-
-def _is_bare(word: Word) -> bool:
-    return word.text.isascii() and word.text.isdecimal() and len(word.text) < 4
 
 
 def _line_tokens(line: Line, cells: list[list[Word]], is_counted: bool, first_cell: int) -> Iterator[Token]:
@@ -104,7 +101,7 @@ def _line_tokens(line: Line, cells: list[list[Word]], is_counted: bool, first_ce
     while source > 1 and _is_sure_label(*first[:2]):
         first, source, is_counted = first[1:], source - 1, False
     cells = [first, *cells[1:]]
-    if source > 1 and _is_bare(first[0]) and int(first[0].text) % 5 == 0 and not _UNIT.match(first[1].text):
+    if source > 1 and is_bare_number(first[0]) and int(first[0].text) % 5 == 0 and not _UNIT.match(first[1].text):
         is_counted = True
     for number, cell in enumerate(cells):
         ranged = 0
@@ -123,7 +120,7 @@ def _line_tokens(line: Line, cells: list[list[Word]], is_counted: bool, first_ce
 
 
 def _is_label(word: Word) -> bool:
-    return _is_bare(word) or bool(_LINE_LABEL.fullmatch(word.text) or SIDE.fullmatch(word.text))
+    return is_bare_number(word) or bool(_LINE_LABEL.fullmatch(word.text) or SIDE.fullmatch(word.text))
 
 
 def _is_sure_label(word: Word, following: Word) -> bool:

@@ -152,7 +152,9 @@ def _cut_by_words(words: Sequence[Word], next_row: Sequence[Word]) -> int | None
 def _take_margin_numbers(rows: Sequence[Row]) -> None:
     """A bare number is the line's if it stands out in the margin. Within the column it is a quantity."""
     sources = [row for row in rows if row.words and (row.in_columns or leaning(row.words) >= 0)]
-    numbered = [row for row in sources if _is_bare_number(row.words[0]) and not row.number]
+    numbered = [
+        row for row in sources if is_bare_number(row.words[0]) and not (row.number or row.words[0].style & MARK)
+    ]
     edges = [row.words[0].left for row in sources if row not in numbered]
     if not numbered:
         return
@@ -185,5 +187,5 @@ def _stand_alike(words: Sequence[Word], other: Sequence[Word]) -> bool:
     return is_aligned and abs(words[1].left - other[1].left) < 0.3 * words[1].size
 
 
-def _is_bare_number(word: Word) -> bool:
-    return word.text.isascii() and word.text.isdigit() and len(word.text) < 4 and not word.style & MARK
+def is_bare_number(word: Word) -> bool:
+    return word.text.isascii() and word.text.isdigit() and len(word.text) < 4

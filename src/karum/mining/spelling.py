@@ -1,19 +1,19 @@
 """Restore what OCR got wrong in a transliteration, where one spelling that the corpus attests clearly fits."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from karum.mining.pages import MARK, Word
+from karum.notation.characters import SUBSCRIPT_DIGITS, strip_accents
 
 DOUBTFUL = 0.8  # The recogniser's sureness below which a word is looked up.
 _CLEAR = 0.9  # The share of all fitting occurrences that one spelling must have.
 _OFTEN = 5  # The occurrences that a spelling needs to overrule one that could be right.
 _EDITORS_MARKS = frozenset("[]⸢⸣⌈⌉˹˺<>‹›«»!?*#()")
-_SAME_LETTERS = str.maketrans("ḫḪ₀₁₂₃₄₅₆₇₈₉", "hH0123456789")
+_SAME_LETTERS = str.maketrans(f"ḫḪ{SUBSCRIPT_DIGITS}", "hH0123456789")
 _REAL_LETTERS = frozenset("šṣṭŠṢṬáàéèíìúùÁÀÉÈÍÌÚÙ")
 _SIGNS = re.compile(
     r"(?:\{[^\W\d]+\})?[^\W\d]{1,6}[0-9]{0,2}(?:[-.](?:\{[^\W\d]+\})?[^\W\d]{1,6}[0-9]{0,2})*(?:\{\w+\})?"
@@ -70,7 +70,7 @@ def _bare(text: str) -> str:
 
 
 def _skeleton(bare: str) -> str:
-    return "".join([unicodedata.normalize("NFD", each)[0] for each in bare.replace("ı", "i")])
+    return strip_accents(bare.replace("ı", "i"))
 
 
 def _is_stripped(bare: str, is_foreign: bool) -> bool:

@@ -50,10 +50,15 @@ class Blots:
             return 0.0
         # Specks are many, but small.
         middle = heights[np.searchsorted(np.cumsum(heights), heights.sum() / 2)]
-        return float(np.percentile(heights[(heights > 0.6 * middle) & (heights < 1.9 * middle)], 75)) / 0.68
+        return em_of(heights[(heights > 0.6 * middle) & (heights < 1.9 * middle)])
 
     def are_letters(self, em: float) -> NDArray[np.bool_]:
         return (self.height > 0.3 * em) & (self.height < 1.25 * em) & (self.width < 6 * em)
+
+
+def em_of(heights: Floats) -> float:
+    """The size of type whose letters are so high."""
+    return float(np.percentile(heights, 75)) / 0.68
 
 
 def ink_of(grey: Picture) -> tuple[Picture, Blots]:

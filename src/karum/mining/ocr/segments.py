@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from karum.mining.ocr.ink import Blots, Floats
+from karum.mining.ocr.ink import Blots, Floats, em_of
 
 _STEEPEST = np.radians(12)
 _MOST_SEGMENTS = 2000  # The rest can only be the grain of a picture.
@@ -112,7 +112,7 @@ def find_segments(blots: Blots, em: float) -> list[Segment]:
 
     for chain, curve in zip(titles + chains, curves, strict=True):
         if is_free[chain].mean() > 0.5:
-            tall = float(np.percentile(blots.height[chain], 75)) / 0.68
+            tall = em_of(blots.height[chain])
             gather(chain, curve, tall if len(chain) > 3 and tall > 1.5 * em else em, len(chain))
     for chain in _chains(blots, is_free & is_dot, em, 0.6):  # A line may hold nothing but the dots of a gap.
         if len(chain) > 2 and np.ptp(feet[chain]) < 0.1 * em and is_free[chain].all():

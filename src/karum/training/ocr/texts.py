@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from random import Random
 
+from karum.notation.characters import SUBSCRIPT_DIGITS
+
 FRACTIONS = "½⅓⅔¼¾⅙⅚⅛"
 _ACCENTED = "áàâäāéèêëēíìîïīóòôöōúùûüūšṣṭḫḥśĝğşç"
 _PUNCTUATION = "!\"#%&'()*+,-./:;<=>?[]{}|‘’“”„«»–—§°×⸢⸣ʾʿ"
 ALPHABET = f" {string.ascii_letters}{string.digits}{_ACCENTED}{_ACCENTED.upper()}ıİßœ{FRACTIONS}{_PUNCTUATION}"
 
 _KNOWN = frozenset(ALPHABET)
-_LOWERED_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉ₓ", "0123456789x")
+_LOWERED_DIGITS = str.maketrans(f"{SUBSCRIPT_DIGITS}ₓ", "0123456789x")
 _CONSONANTS, _VOWELS = "bdgḫḫhklmnpqrsṣṣššštṭṭwyzbdklmnrt", "aeiu" * 3 + "áéíúàèìù"
 _DETERMINATIVES = ("d", "d", "d", "ki", "ki", "m", "f", "giš", "lú", "túg", "uru", "kur", "meš", "na4", "ḫi.a", "KI")
 _SIDES = ("obv.", "rev.", "Obv.", "Rev.", "lo.e.", "u.e.", "l.e.", "e.", "Vs.", "Rs.", "Öy.", "Ay.", "K.", "No.", "Nr.")

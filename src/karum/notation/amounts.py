@@ -7,24 +7,37 @@ from functools import lru_cache
 
 from karum.notation.numbers import MINUS, NUMBER, fold_compounds, number_value
 
+DROPPED = "the source has {}, and the draft does not"
+INVENTED = "the draft has {}, and the source does not"
 _GRAINS = {
     **dict.fromkeys(["GÚ", "talent"], 180 * 60 * 60),
     **dict.fromkeys(["ma-na", "mina"], 180 * 60),
     **dict.fromkeys(["GÍN", "shekel"], 180),
     **dict.fromkeys(["ŠE", "grain"], 1),
 }
+UNITS = ("GÚ", "ma-na", "GÍN", "ŠE")
 _COUNTING_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _WORD_VALUES = {
     **{word: str(value) for value, word in enumerate(_COUNTING_WORDS, 1)},
     **dict.fromkeys(["a", "an", "per", "each", "every", "single", "first", "monthly"], "1"),
     **dict.fromkeys(["twice", "both", "second"], "2"),
+    **{"third": "3", "thrice": "3", "fourth": "4", "fifth": "5", "tenth": "10", "tithe": "10"},
     **dict.fromkeys(["half", "half a", "one half", "a half"], "½"),
     **dict.fromkeys(["a third of a", "one third"], "⅓"),
 }
 _NUMBER_WORD = re.compile(rf"\b({'|'.join(sorted(_WORD_VALUES, key=len, reverse=True))})\b")
 _SPELLED_WEIGHT = re.compile(rf"{_NUMBER_WORD.pattern}(?: single)?(?= (?:talent|mina|shekel)s?\b)")
 _TERM = re.compile(f"({NUMBER.pattern})(?: ({'|'.join(_GRAINS)})s?\\b)?")
-_MONTH = re.compile(r"month:? [0-9]+")
+_MONTH = re.compile(r"month:? [0-9]+|\brel [0-9]+")  # And a year's place in the Revised Eponym List.
+_ONE_MONTH = re.compile(r"ITU\.1\.KAM|ITU\.KAM 1 ")  # Before a month's name, it is only "month".
+_EVERY_BIT = re.compile(r"KÙ\.BABBAR 1 (?:GÍN|ma-na)(?!\S)"), re.compile(r"\b(?:any|every|some|all|whatever)\b")
+_AKKADIAN_NUMBERS = {
+    2: r"ší-na|ší-ni-šu|ší-ta",
+    3: r"ša-l[aá]-(?:áš|ša-at|ší-šu)|šál-ší-šu",
+    4: r"[ae]r-b[éeì]-(?:e|et|šu)",
+    5: r"ha-am-(?:ša-at|ší-šu)",
+    10: r"eš[0-9]*-r[ia]-(?:šu|at)|e-šé-er",
+}
 _PLUS = (" ", " and ", ", ", " ù ", " ú ")
 
 
@@ -44,29 +57,42 @@ _Amount = tuple[_Term, ...]
 
 
 def number_warnings(source: str, draft: str) -> list[str]:
-    """Numbers that the draft drops or invents. `⅓ ma-na 2 GÍN` may become `22 shekels`, and `12 LÁ ¼`, `11 ¾`."""
+    dropped, invented = number_differences(source, draft)
+    return [*map(DROPPED.format, dropped), *map(INVENTED.format, invented)]
+
+
+def number_differences(source: str, draft: str) -> tuple[list[str], list[str]]:
+    """The numbers that the draft drops, and those it invents.
+
+    `⅓ ma-na 2 GÍN` may become `22 shekels`, and `12 LÁ ¼`, `11 ¾`.
+    """
+    months = draft.lower().count("month")
     draft = _SPELLED_WEIGHT.sub(lambda match: _WORD_VALUES[match[1]], _MONTH.sub("", draft.lower()))
     source_amounts, draft_amounts = _amounts(source), _amounts(draft)
     if list(map(_total, source_amounts)) == list(map(_total, draft_amounts)):
-        return []
+        return [], []
     dropped = _unmatched_terms(source_amounts, draft_amounts)
     invented = _unmatched_terms(draft_amounts, source_amounts)
     dropped, invented = _without(dropped, invented), _without(invented, dropped)
     in_words = [_Term(word, _value(_WORD_VALUES[word]), 0, 1) for word in _NUMBER_WORD.findall(draft)]
+    in_words += [_Term(word, 1, 0, 1) for word in _ONE_MONTH.findall(source)][:months]
+    if _EVERY_BIT[0].search(source) and _EVERY_BIT[1].search(draft):
+        dropped = _without(dropped, [_Term("", 1, 0, 1)])
+    spelled = [
+        _Term("", value, 0, 1)
+        for value, word in _AKKADIAN_NUMBERS.items()
+        if re.search(rf"(?<!\S)(?:{word})(?!\S)", source)
+    ]
+    invented = _without(invented, spelled)
     dropped = [term for term in dropped if term.unit] + _without([term for term in dropped if not term.unit], in_words)
     # Akkadian often leaves "one" unwritten before a noun, and "per mina" unsaid in a rate of interest.
     implied = {
         0,
         *(grains for unit, grains in _GRAINS.items() if unit in source or (unit == "mina" and ".TA" in source)),
+        *[_GRAINS["talent"]] * ("-il5-t" in source),
     }
-    return [
-        *(f"the source has {term.written}, and the draft does not" for term in dropped),
-        *(
-            f"the draft has {term.written}, and the source does not"
-            for term in invented
-            if term.value != 1 or term.unit not in implied
-        ),
-    ]
+    invented = [term for term in invented if term.value != 1 or term.unit not in implied]
+    return [term.written for term in dropped], [term.written for term in invented]
 
 
 def number_agreement(source: str, translation: str) -> float:

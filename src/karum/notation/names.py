@@ -70,11 +70,11 @@ def likeness_of_each(names: Sequence[str], words: Sequence[str]) -> NDArray[np.f
 
 def _likeness(compare: Callable[..., Any], names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:
     sounds = [sound(name) for name in names], [sound(word.removesuffix("-ma")) or "?" for word in words]
-    consonants = (list(map(_consonants, each)) for each in sounds)
-    by_sound, by_consonants = (compare(*sides, scorer=Indel.normalized_similarity) for sides in (sounds, consonants))
+    skeletons = (list(map(consonants, each)) for each in sounds)
+    by_sound, by_consonants = (compare(*sides, scorer=Indel.normalized_similarity) for sides in (sounds, skeletons))
     return np.asarray((by_sound + by_consonants) / 2, dtype=np.float32)
 
 
 @lru_cache(maxsize=1 << 17)
-def _consonants(sounds: str) -> str:
+def consonants(sounds: str) -> str:
     return _VOWELS.sub("", sounds)

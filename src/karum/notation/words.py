@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from karum.notation.numbers import GLYPHS
 from karum.notation.source import normalize_source
@@ -28,28 +28,41 @@ def length_ratio(source: str, target: str) -> float:
     return (len(target) + 8) / (len(source) + 8)
 
 
+def written_tokens(written: str, words: Sequence[str]) -> tuple[list[re.Match[str]], list[range]]:
+    """A text's tokens as its editor wrote them, and those that gave each normalised word."""
+    tokens = list(_TOKEN.finditer(written))
+    pieces = [(piece, index) for index, token in enumerate(tokens) for piece in _normalize_token(token[0]).split()]
+    place = _places(" ".join(words).split(), [piece for piece, _ in pieces])
+    owners = [*(index for _, index in pieces), len(tokens)]
+    starts = list(accumulate((word.count(" ") + 1 for word in words), initial=0))
+    return tokens, [
+        range(owners[place[start]], min(owners[place[end - 1]] + 1, len(tokens))) for start, end in pairwise(starts)
+    ]
+
+
 def written_spans(written: str, words: Sequence[str], cuts: Sequence[int]) -> list[str]:
     """Cut a text as its editor wrote it, where `cuts` (indices, from 0 to the end) cut its normalised words."""
     if len(cuts) <= 2:
         return [written.strip()] * (len(cuts) - 1)
-    tokens = list(_TOKEN.finditer(written))
-    pieces = [(piece, index) for index, token in enumerate(tokens) for piece in _normalize_token(token[0]).split()]
-    wanted = " ".join(words).split()
-    place = _places(wanted, [piece for piece, _ in pieces])
-    offsets, position = [0], 0
-    for start, end in pairwise(cuts[:-1]):
-        position += sum(word.count(" ") + 1 for word in words[start:end])
-        index = pieces[place[position]][1] if position < len(place) and place[position] < len(pieces) else len(tokens)
+    tokens, places = written_tokens(written, words)
+    offsets = [0]
+    for cut in cuts[1:-1]:
+        index = places[cut].start if cut < len(places) else len(tokens)
         while 0 < index < len(tokens) and _is_label(tokens[index - 1][0]):
             index -= 1
         offset = tokens[index].start() if index < len(tokens) else len(written)
-        offsets.append(max(offset if end else 0, offsets[-1]))
+        offsets.append(max(offset if cut else 0, offsets[-1]))
     return [written[start:end].strip() for start, end in pairwise([*offsets, len(written)])]
+
+
+def is_apparatus(token: str) -> bool:
+    """Whether a token gives no word, as a line number, a side or a remark does."""
+    return not _normalize_token(token)
 
 
 def _is_label(token: str) -> bool:
     """A line number or a side goes with the words after it."""
-    return token[0] in "@0123456789" and not _normalize_token(token)
+    return token[0] in "@0123456789" and is_apparatus(token)
 
 
 def _places(wanted: list[str], found: list[str]) -> Sequence[int]:

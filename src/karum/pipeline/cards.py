@@ -12,15 +12,20 @@ from karum.datasets.chunks import joined
 from karum.datasets.dataset import Dataset, Example, runs_of
 from karum.errors import InputError, KarumError
 from karum.evaluation.metrics import score
+from karum.evaluation.pairwise import Pool
 from karum.formats.files import StrPath
 from karum.formats.tables import read_table
 from karum.pipeline.recipe import Recipe
 from karum.pipeline.translating import Translator
+from karum.translation.confidence import Confidence, Signs
 from karum.translation.drafter import NO_TRANSLATION
+from karum.translation.drafts import Draft
+from karum.translation.phrases import Phrases
 
 log = logging.getLogger(__name__)
 TestSet = list[tuple[str, str]]
 HELDOUT_SENTENCES = "heldout_sentences"
+_MOST_FITTED = 1000  # Sentences.
 _FILE = re.compile(r"(?:^|; )(.+?):[0-9]+")
 _DEEP_PAST_FILES = {"published_texts.csv", "Sentences_Oare_FirstWord_LinNum.csv"}
 _DEEP_PAST_TERMS = {
@@ -53,14 +58,30 @@ def heldout_sets(heldout: Sequence[Example]) -> dict[str, TestSet]:
     return {name: [(each.transliteration, each.translation) for each in part] for name, part in sets.items() if part}
 
 
+def fit_confidence(folder: Path, dataset: Dataset, beams: int | None = None) -> None:
+    """Add to a model the file that gives its sentences their confidence. Write its card again afterwards."""
+    phrases = Phrases.learn((each.transliteration, each.translation) for each in dataset.train)
+    heldout = dataset.heldout[:: 1 + len(dataset.heldout) // _MOST_FITTED]
+    drafts = _drafts(folder, [each.transliteration for each in heldout], beams)
+    whole = [
+        (draft.sentences[0], each) for draft, each in zip(drafts, heldout, strict=True) if len(draft.sentences) == 1
+    ]
+    scores = [float(Pool([sentence.translation, each.translation]).score[0, 1]) for sentence, each in whole]
+    Confidence.fit(phrases, [Signs.of(sentence, phrases) for sentence, _ in whole], scores).save(folder)
+
+
+def _drafts(folder: Path, sources: Sequence[str], beams: int | None) -> list[Draft]:
+    try:
+        return list(Translator(folder, beams=beams, cache=False).drafts(sources))
+    except KarumError as error:  # CTranslate2 needs CUDA libraries of its own, and a run must not be lost for them.
+        log.warning("scoring on the CPU, since %s", error)
+        return list(Translator(folder, beams=beams, cache=False, device="cpu").drafts(sources))
+
+
 def score_model(folder: Path, pairs: TestSet, beams: int | None = None) -> dict[str, Any]:
     """As users will load the model, against whole references. `empty` is the share of texts that got no output."""
     sources, references = zip(*pairs, strict=True)
-    try:
-        drafts = list(Translator(folder, beams=beams, cache=False).drafts(sources))
-    except KarumError as error:  # CTranslate2 needs CUDA libraries of its own, and a run must not be lost for them.
-        log.warning("scoring on the CPU, since %s", error)
-        drafts = list(Translator(folder, beams=beams, cache=False, device="cpu").drafts(sources))
+    drafts = _drafts(folder, sources, beams)
     empty = sum(any(NO_TRANSLATION in each.warnings for each in draft.sentences) for draft in drafts)
     if empty:
         log.warning("the model gave empty output for %d of %d texts", empty, len(drafts))

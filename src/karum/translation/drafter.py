@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import overload
 
@@ -11,13 +11,18 @@ import numpy as np
 from karum.alignment.segmenter import Segmenter
 from karum.errors import InputError
 from karum.notation import GAP
-from karum.notation.amounts import number_warnings
+from karum.notation.doubts import Doubt, doubts_in
 from karum.notation.limits import refusal
 from karum.notation.model_input import in_context, without_context
 from karum.notation.numbers import NUMBER, fold_compounds
 from karum.notation.rules import NO_RULES, Rules
 from karum.notation.words import source_words
+from karum.translation.breaks import is_unread, rebroken
 from karum.translation.card import BUNDLED_MODEL, SEGMENTER
+from karum.translation.checks import cautions, differences
+from karum.translation.checks.findings import Finding, Kind
+from karum.translation.checks.vocabulary import shipped_vocabulary
+from karum.translation.confidence import CONFIDENCE, Confidence
 from karum.translation.drafts import Draft, Sentence
 from karum.translation.ensemble import Ensemble
 from karum.translation.segmenting import Cutter, Segment
@@ -28,6 +33,7 @@ from karum.translation.utilities import Utility
 DEFAULT_UTILITY = "chrf++ + 0.2*numbers + 0.1*names"
 NO_TRANSLATION = "the model gave no translation"
 _SENTENCES_AT_ONCE = 2000
+_REPEATS = Finding(Kind.MODEL, "the model repeats itself here")
 _STUTTER = re.compile(r"([^\W\d]{1,3})\1{3}")
 _FORMULA_START = "=+-@ "
 _NOTHING_TO_TRANSLATE = re.compile(f"(?:{GAP}|{NUMBER.pattern}|[ -])*+")
@@ -37,7 +43,12 @@ _NOTHING_TO_TRANSLATE = re.compile(f"(?:{GAP}|{NUMBER.pattern}|[ -])*+")
 class _Choice:
     text: str
     log_probability: float
-    warnings: tuple[str, ...]
+    faults: tuple[Finding, ...] = ()
+    others: tuple[str, ...] = ()
+
+    @property
+    def grave_faults(self) -> int:
+        return sum(each.kind in (Kind.NUMBER, Kind.MODEL) for each in self.faults)
 
 
 class Drafter:
@@ -55,6 +66,8 @@ class Drafter:
         self._cutter = Cutter(self._segmenter, None if passages else can_read, rules)
         self._shorten = Cutter(self._segmenter, can_read, NO_RULES).sources if passages and own else None
         self._gives_context = all(each.wants_context for each in ensemble.members) and not self._shorten
+        fitted = ensemble.members[0].folder if CONFIDENCE in self.card["sha256"] else BUNDLED_MODEL
+        self._confidence, self._vocabulary = Confidence.load(fitted), shipped_vocabulary()
 
     @overload
     def translate(self, texts: str) -> str: ...  # type: ignore[overload-overlap]
@@ -66,20 +79,29 @@ class Drafter:
             return self.draft(texts).translation
         return [draft.translation for draft in self.drafts(texts)]
 
-    def draft(self, text: str) -> Draft:
-        """The text sentence by sentence, with confidences and warnings."""
-        return next(self.drafts([text]))
+    def draft(self, text: str, breaks: Sequence[int] | None = None) -> Draft:
+        """The text sentence by sentence, with confidences and warnings.
+
+        `breaks` has the index of each sentence's first word, among the words of the text's sentences' `normal`.
+        """
+        return next(self.drafts_of([self.segments(text, breaks)]))
+
+    def segments(self, text: str, breaks: Sequence[int] | None = None) -> list[Segment]:
+        if not isinstance(text, str):
+            raise InputError(f"a text must be a string, not {text!r:.40}")
+        if fault := refusal(text):
+            raise InputError(fault)
+        return list(self._cutter.segments(text) if breaks is None else rebroken(text, self._cutter, breaks))
 
     def drafts(self, texts: Iterable[str]) -> Iterator[Draft]:
         """A draft of each text, in order. A lone model reads a few thousand sentences ahead; an ensemble reads all."""
-        waiting: list[list[Segment]] = []
+        return self.drafts_of(map(self.segments, [texts] if isinstance(texts, str) else texts))
+
+    def drafts_of(self, texts: Iterable[Sequence[Segment]]) -> Iterator[Draft]:
+        waiting: list[Sequence[Segment]] = []
         size = 0
-        for text in [texts] if isinstance(texts, str) else texts:
-            if not isinstance(text, str):
-                raise InputError(f"a text must be a string, not {text!r:.40}")
-            if fault := refusal(text):
-                raise InputError(fault)
-            waiting.append(list(self._cutter.segments(text)))
+        for segments in texts:
+            waiting.append(segments)
             size += len(waiting[-1]) or 1
             if size >= _SENTENCES_AT_ONCE and self.streams:
                 yield from self._draft_all(waiting)
@@ -90,7 +112,8 @@ class Drafter:
         prompts = [self._prompts([each.source for each in text]) for text in texts]
         choices = self._choose([each for text in prompts for each in text])
         for text, asked in zip(texts, prompts, strict=True):
-            yield Draft(tuple(_sentence(each, choices[prompt]) for each, prompt in zip(text, asked, strict=True)))
+            doubts = doubts_in([(each.written, source_words(each.source)) for each in text])
+            yield Draft(tuple(map(self._sentence, text, map(choices.__getitem__, asked), doubts)))
 
     def _prompts(self, sources: list[str]) -> list[str]:
         if not self._gives_context or len(sources) < 2:
@@ -100,7 +123,7 @@ class Drafter:
     def _choose(self, sources: Sequence[str], retries: int = 3) -> dict[str, _Choice]:
         """The best candidate for each source. If that fails the checks, a lone model tries again in halves."""
         choices = {
-            source: _Choice(folded.lstrip("-"), 0.0, ())
+            source: _Choice(folded.lstrip("-"), 0.0)
             for source in sources
             if _NOTHING_TO_TRANSLATE.fullmatch(folded := fold_compounds(without_context(source)))
         }
@@ -110,36 +133,42 @@ class Drafter:
         halves = {
             source: [" ".join(half) for half in self._segmenter.halve(words)]
             for source in wanted
-            if retries and self._cutter.cuts_short and self.streams and choices[source].warnings
+            if retries and self._cutter.cuts_short and self.streams and choices[source].grave_faults
             if len(words := source_words(without_context(source))) >= 4
         }
         if halves:
             parts = self._choose([half for both in halves.values() for half in both], retries - 1)
             for source, (first, second) in halves.items():
-                joined = _joined(parts[first], parts[second])
-                if len(joined.warnings) < len(choices[source].warnings):
-                    choices[source] = joined
+                joined, whole = self._joined(without_context(source), parts[first], parts[second]), choices[source]
+                if joined.grave_faults < whole.grave_faults:
+                    choices[source] = replace(joined, others=(whole.text, *whole.others))
         return choices
 
     def _best(self, source: str, candidates: Sequence[Candidate]) -> _Choice:
         pool = [replace(each, text=" ".join(each.text.split()).lstrip(_FORMULA_START)) for each in candidates]
         sound = [each for each in pool if each.finished and not _STUTTER.search(each.text)]
         best = best_candidate(sound, self._utility, source)
-        warnings = [] if best else ["the model repeats itself here"]
+        stuck = [] if best else [_REPEATS]
         if not (best := best or best_candidate(pool, self._utility, source)):
-            return _Choice(GAP, -math.inf, (NO_TRANSLATION,))
-        return _Choice(
-            best.text, best.log_probability, (*number_warnings(fold_compounds(source), best.text), *warnings)
-        )
+            return _Choice(GAP, -math.inf, (Finding(Kind.MODEL, NO_TRANSLATION),))
+        faults = (*differences(source, best.text, self._vocabulary), *stuck)
+        others = dict.fromkeys(each.text for each in sound if each.text not in ("", best.text))
+        return _Choice(best.text, best.log_probability, faults, tuple(others))
 
+    def _joined(self, source: str, first: _Choice, second: _Choice) -> _Choice:
+        text = f"{first.text} {second.text}"
+        stuck = (each for each in first.faults + second.faults if each.kind == Kind.MODEL)
+        faults = (*differences(source, text, self._vocabulary), *stuck)
+        return _Choice(text, min(first.log_probability, second.log_probability), faults)
 
-def _joined(first: _Choice, second: _Choice) -> _Choice:
-    log_probability = min(first.log_probability, second.log_probability)
-    return _Choice(f"{first.text} {second.text}", log_probability, first.warnings + second.warnings)
-
-
-def _sentence(segment: Segment, choice: _Choice) -> Sentence:
-    warnings = tuple(dict.fromkeys(segment.warnings + choice.warnings))
-    unread = segment.source == GAP and warnings
-    confidence = 0.0 if unread else math.exp(choice.log_probability) / (1 + len(warnings))
-    return Sentence(segment.written, choice.text, round(min(confidence, 1.0), 3), warnings)
+    def _sentence(self, segment: Segment, choice: _Choice, doubts: Mapping[int, Doubt]) -> Sentence:
+        unread = [Finding(Kind.UNREAD, warning) for warning in segment.warnings]
+        uncertain = cautions(segment.source, doubts, choice.text, self._vocabulary)
+        findings = tuple(dict.fromkeys([*unread, *choice.faults, *uncertain]))
+        likelihood = min(1.0, math.exp(choice.log_probability))
+        sentence = Sentence(segment.written, choice.text, 0.0, findings, segment.source, choice.others, likelihood)
+        if is_unread(segment) or any(each.kind == Kind.MODEL for each in findings):
+            return sentence
+        if _NOTHING_TO_TRANSLATE.fullmatch(fold_compounds(segment.source)):
+            return replace(sentence, confidence=1.0)
+        return replace(sentence, confidence=round(self._confidence.of(sentence), 3))

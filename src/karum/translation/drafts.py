@@ -2,20 +2,34 @@
 
 from dataclasses import dataclass
 
+from karum.formats.records import Author
+from karum.translation.checks.findings import Finding
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`source` is as the user wrote it. `confidence`, from 0 to 1, ranks drafts; it is not a probability."""
+    """`source` is as the user wrote it, and `normal` is that normalised. `others` are the model's other readings.
+
+    `confidence` is the score that the draft may expect, from 0 to 1. `likelihood` is the model's own part in that.
+    """
 
     source: str
     translation: str
     confidence: float
-    warnings: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    normal: str = ""
+    others: tuple[str, ...] = ()
+    likelihood: float = 1.0
+    author: Author = Author.MACHINE
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(each.message for each in self.findings)
 
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """A machine translation of one text."""
+    """A machine translation of one text. In the workbench, some of its sentences may be the user's."""
 
     sentences: tuple[Sentence, ...]
 

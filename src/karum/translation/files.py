@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from karum.formats.atf_drafts import annotated, new_entry
 from karum.formats.files import StrPath, open_output
@@ -30,11 +29,16 @@ def write_drafts(texts: Texts, translator: Drafter, out: StrPath | None, format:
             stream.writelines(f"{row}\n" for row in _atf_rows(texts, drafts))
         return
     records = (
-        {"id": text.id, "translation": draft.translation}
-        | ({"confidence": draft.confidence, **asdict(draft)} if format == "jsonl" else {})
+        {"id": text.id, "translation": draft.translation} | (_details(draft) if format == "jsonl" else {})
         for text, draft in drafts
     )
     write_records(records, ["id", "translation"], format, out)
+
+
+def _details(draft: Draft) -> dict[str, object]:
+    keys = ("source", "translation", "confidence", "warnings")
+    sentences = [{key: getattr(each, key) for key in keys} for each in draft.sentences]
+    return {"confidence": draft.confidence, "sentences": sentences}
 
 
 def _atf_rows(texts: Texts, drafts: Iterator[tuple[Text, Draft]]) -> Iterator[str]:

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from karum.pipeline.aligning import score_alignment as score_alignment
     from karum.pipeline.auditing import audit as audit
     from karum.pipeline.building import build as build
+    from karum.pipeline.checking import check as check
+    from karum.pipeline.checking import check_file as check_file
+    from karum.pipeline.checking import learn_vocabulary as learn_vocabulary
     from karum.pipeline.enriching import export_words as export_words
     from karum.pipeline.enriching import fetch_oare as fetch_oare
     from karum.pipeline.enriching import import_oare as import_oare
@@ -41,6 +44,8 @@ if TYPE_CHECKING:
     from karum.translation.members import Model as Model
     from karum.translation.pools import select_file as select_file
     from karum.translation.selection import select as select
+    from karum.web.server import serve as serve
+    from karum.workbench.bench import Workbench as Workbench
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _MODULES = {
@@ -50,10 +55,13 @@ _MODULES = {
     "LLM": "llm.settings",
     "Model": "translation.members",
     "Translator": "pipeline.translating",
+    "Workbench": "workbench.bench",
     "align": "pipeline.aligning",
     "analyze_files": "evaluation.analysis",
     "audit": "pipeline.auditing",
     "build": "pipeline.building",
+    "check": "pipeline.checking",
+    "check_file": "pipeline.checking",
     "convert": "pipeline.models",
     "estimate_training": "pipeline.training",
     "export": "corpus.exporting",
@@ -62,6 +70,7 @@ _MODULES = {
     "import_files": "corpus.importing",
     "import_oare": "pipeline.enriching",
     "learn_statistics": "alignment.aligner",
+    "learn_vocabulary": "pipeline.checking",
     "load_rules": "formats.rule_files",
     "make_labels": "pipeline.enriching",
     "make_versions": "pipeline.enriching",
@@ -76,6 +85,7 @@ _MODULES = {
     "score_files": "evaluation.files",
     "select": "translation.selection",
     "select_file": "translation.pools",
+    "serve": "web.server",
     "train": "pipeline.training",
     "train_ocr": "pipeline.ocr",
     "translate": "pipeline.translating",

@@ -16,5 +16,9 @@ class InputError(KarumError):
     exit_code = 2
 
 
+class ConflictError(InputError):
+    """What was to be changed has been changed by someone else."""
+
+
 def unknown_key(key: str, known: Iterable[str]) -> str:
     return f"unknown key {key}" + "".join(f" (did you mean {close}?)" for close in get_close_matches(key, known, 1))

@@ -1,7 +1,7 @@
 """Align a whole corpus: first from the shipped statistics, then with what the corpus itself has taught."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +13,8 @@ from karum.alignment.segmenter import Segmenter
 from karum.alignment.statistics import Statistics
 from karum.alignment.tasks import Link, Method, Task, pairs_of, tasks_of
 from karum.alignment.word_model import WordModel
+from karum.corpus.decisions import SURE
+from karum.corpus.state import State
 from karum.corpus.store import Corpus, Ranges
 from karum.corpus.tablets import REPEATED, UNTRANSLATED, Pair, Reading
 from karum.corpus.words import WordData
@@ -23,7 +25,6 @@ from karum.llm.usage import Usage
 from karum.progress import progress_bar
 
 _ROUNDS_FROM_NOTHING = 6
-_SETTLED = 0.9  # Confidence.
 _RAREST_SAVED_LINK = 0.6  # What rests on less than one sighting would only confirm itself.
 
 
@@ -77,14 +78,16 @@ class Job:
     def in_doubt(self) -> bool:
         return any(map(_in_doubt, self.links))
 
-    def repeated(self) -> set[int]:
-        """The Sentences file repeats translations that train.csv has whole. The keys of those that pair fewer words."""
+    def repeated(self, reviewed: Container[int] = ()) -> set[int]:
+        """The Sentences file repeats translations that train.csv has whole. The keys of those that pair fewer words,
+        or that no person has reviewed.
+        """
         paired: Counter[int] = Counter()
         for (reading, _), links in zip(self.tasks, self.links, strict=True):
             paired[reading.key] += sum(len(each.words) for each in links if not each.rejection)
         readings = {reading.key: reading for reading, _ in self.tasks}.values()
         return {
-            min(whole.key, anchored.key, key=paired.__getitem__)
+            min(whole.key, anchored.key, key=lambda key: (key in reviewed, paired[key]))
             for anchored in readings
             for whole in filter(anchored.excerpts, readings)
         }
@@ -104,7 +107,7 @@ class Job:
 
 
 def _in_doubt(links: Sequence[Link]) -> bool:
-    return any(each.sentences and (each.rejection or each.confidence < _SETTLED) for each in links)
+    return any(each.sentences and (each.rejection or each.confidence < SURE) for each in links)
 
 
 def jobs_in(store: Corpus) -> list[Job]:
@@ -117,7 +120,9 @@ def jobs_in(store: Corpus) -> list[Job]:
 
 def align_corpus(store: Corpus, known: Statistics) -> AlignmentReport:
     """Replace the corpus's pairs, within a transaction."""
-    jobs, breaks = jobs_in(store), store.breaks()
+    if store.state(State.UNSETTLED):
+        store.settle()
+    jobs, breaks, reviewed = jobs_in(store), store.breaks(), store.reviewed()
     run_jobs(jobs, known)
     sets = Counter(map(_set_of, jobs))
     renderings = [Job.of([reading]) for reading in store.renderings()]
@@ -125,8 +130,9 @@ def align_corpus(store: Corpus, known: Statistics) -> AlignmentReport:
     jobs += renderings
     pairs: dict[int, list[Pair]] = {}
     while jobs:
-        pairs |= _tablet_pairs(jobs.pop(), breaks, known)
+        pairs |= _tablet_pairs(jobs.pop(), breaks, known, reviewed)
     store.replace_pairs(dict(sorted(pairs.items())))
+    pairs |= {key: store.decisions.pairs(key) for key in store.reviewed() & pairs.keys()}
     by_llm = sum(pair.method == Method.LLM and not pair.rejection for found in pairs.values() for pair in found)
     rejections = Counter(pair.rejection for found in pairs.values() for pair in found)
     del rejections[UNTRANSLATED]
@@ -188,8 +194,10 @@ def _set_of(job: Job) -> str:
     return "breaker" if any(reading.edition.translation for reading, _ in job.tasks) else "generator"
 
 
-def _tablet_pairs(job: Job, breaks: Mapping[str, Ranges], known: Statistics) -> dict[int, list[Pair]]:
-    repeated = job.repeated()
+def _tablet_pairs(
+    job: Job, breaks: Mapping[str, Ranges], known: Statistics, reviewed: Container[int]
+) -> dict[int, list[Pair]]:
+    repeated = job.repeated(reviewed)
     job.take_breaks(breaks, known)
     pairs: dict[int, list[Pair]] = {}
     for (reading, task), links in zip(job.tasks, job.links, strict=True):

@@ -14,13 +14,15 @@ from karum.notation.names import name_likeness
 from karum.notation.numbers import NUMBER, quantities
 from karum.notation.words import is_numeral
 
-_TARGET_WORD = re.compile(rf"{GAP}|{NUMBER.pattern}|[^\W\d_][\w'ʾ-]*")
+TARGET_WORD = re.compile(rf"{GAP}|{NUMBER.pattern}|[^\W\d_][\w'ʾ-]*")
 _TRUST = 0.85  # The rest is the chance that a word has no counterpart at all.
 _NAME_LIFT = 400
 _NUMBER_LIFT = 100
 _UNEQUAL_NUMBER_LIFT = 2.0
 _HIGHEST_LIFT = 5000
 _FAINTEST_LINK = 0.04
+_CLEAR_LINK = 0.15
+_ORDER_WEIGHT = 0.5  # Of two like words, the one at a like place wins.
 _ROWS_AT_ONCE = 6  # As many factors as float32 can safely multiply.
 _LENGTH_RATIO = 1.08  # Characters of English for each of transliteration.
 _LENGTH_VARIANCE = 3.5  # For each character (Gale and Church 1993).
@@ -31,7 +33,7 @@ class Bitext:
 
     def __init__(self, words: Sequence[str], sentences: Sequence[str], model: WordModel) -> None:
         self._words, self._sentences = words, sentences
-        tokens = [_TARGET_WORD.findall(sentence) or [GAP] for sentence in sentences]
+        tokens = [TARGET_WORD.findall(sentence) or [GAP] for sentence in sentences]
         self._tokens = [token for sentence in tokens for token in sentence]
         self._starts = np.cumsum([0, *map(len, tokens)]).tolist()
         self._targets = stems(target_stem, self._tokens)
@@ -79,6 +81,14 @@ class Bitext:
         lift = self._lift[self._block(sentences, words)]
         means = np.append(lift.mean(axis=0), lift.mean(axis=1))
         return float(np.log(_TRUST * means + 1 - _TRUST).mean())
+
+    def word_links(self) -> list[tuple[int, int]]:
+        """Each target word with the source word that it most likely renders, and the other way round."""
+        targets, sources = (np.linspace(0, 1, size, dtype=np.float32) for size in self._lift.shape)
+        lift = self._lift * (1 - _ORDER_WEIGHT * np.abs(targets[:, None] - sources))
+        likeliest = (lift == lift.max(axis=1, keepdims=True)) | (lift == lift.max(axis=0))
+        shares = expected_links(lift)
+        return [(int(row), int(column)) for row, column in np.argwhere(likeliest & (lift > 2) & (shares > _CLEAR_LINK))]
 
     def counts(self, pairs: Iterable[tuple[range, range]]) -> Counts:
         """What these pairs of sentences and words teach."""

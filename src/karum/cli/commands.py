@@ -46,6 +46,25 @@ def translate(
         write_drafts(plain_texts("--text", text, lines), translator, out, format)
 
 
+def serve(
+    corpus: str | None, model: list[str] | None, rules: str | None, encoding: str, browser: bool, **options: Any
+) -> None:
+    """Open the workbench: drafts with their evidence, corrections, search and review."""
+    workbench = karum.Workbench(corpus, model, rules=karum.load_rules(rules), encoding=encoding)
+    karum.serve(workbench, browser=browser and sys.stdout.isatty(), **options)
+
+
+def check(file: str | None, out: str | None, learn: str | None, corpus: str | None, **options: Any) -> None:
+    """List the numbers, names, negations and gaps in which a table's translations differ from their sources."""
+    if learn is None:
+        karum.check_file(_input(file), out, **options)
+    elif file is not None or out is not None or options["vocabulary"] is not None:
+        raise InputError("--learn reads the corpus, and goes with no FILE, --out or --vocabulary")
+    else:
+        karum.learn_vocabulary(learn, corpus=corpus)
+        print(f"Saved the vocabulary in {learn}.")
+
+
 def select(file: str | None, out: str | None, utility: str, format: str | None, encoding: str) -> None:
     """Choose among each text's candidates, by minimum Bayes risk."""
     karum.select_file(_input(file), out, utility=utility, format=format, encoding=encoding, workers=core_count())

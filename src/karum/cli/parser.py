@@ -73,7 +73,7 @@ def make_parser() -> ArgumentParser:
     flag = command(commands.translate, "file", "--out", "--rules", "--encoding")
     flag("--text", metavar="T", help="translate this instead of a file")
     flag("--lines", action="store_true", help="each line is a text; otherwise blank lines separate tablets")
-    flag("--format", metavar="F", help="text, atf, csv, tsv, xlsx or jsonl; by default as --out, else the input")
+    flag("--format", metavar="F", help="text, atf, html, csv, tsv, xlsx or jsonl; by default as --out, else the input")
     flag(
         "--model",
         action=_ForModel,
@@ -99,6 +99,17 @@ def make_parser() -> ArgumentParser:
     flag("--device", choices=["auto", "cpu", "cuda"], default="auto", help="by default GPUs, for large models")
     flag("--precision", choices=["int8", "float32", "bfloat16", "float16"], default="int8", help="by default int8")
     flag("--no-cache", action="store_false", dest="cache", help="neither read nor keep the models' candidates")
+
+    flag = command(commands.serve, "--corpus", "--rules", "--encoding")
+    flag("--port", type=int, default=SUPPRESS, metavar="N", help="by default 8461; 0 is any free one")
+    flag("--host", default=SUPPRESS, metavar="ADDRESS", help="by default 127.0.0.1; any other machine needs a token")
+    flag("--model", action="append", metavar="M", help="a model as for translate; by default the bundled one")
+    flag("--no-browser", action="store_false", dest="browser", help="only print the address")
+
+    flag = command(commands.check, "file", "--out", "--corpus", "--encoding")
+    flag("--format", metavar="F", help="csv, tsv, xlsx or jsonl; by default that of --out, else csv")
+    flag("--learn", metavar="FILE", help="learn the checks' vocabulary from the corpus, and save it here")
+    flag("--vocabulary", metavar="FILE", help="use this one instead of the shipped one")
 
     flag = command(commands.select, "file", "--out", "--encoding")
     flag("--utility", metavar="U", default="score", help=_UTILITY_HELP)

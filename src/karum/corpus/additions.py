@@ -11,6 +11,8 @@ from rapidfuzz.fuzz import token_set_ratio
 from karum.corpus.repairs import SAME_TEXT
 from karum.corpus.rows import insert_edition, read_editions
 from karum.formats.records import MADE_UP_ID, OLD_ASSYRIAN, Definition, Edition, LexiconEntry, Record, Skipped
+from karum.notation.characters import strip_accents
+from karum.notation.labels import citations
 
 
 def add_records(db: Connection, file: str, records: Sequence[Record]) -> Counter[str]:
@@ -41,7 +43,7 @@ def add_renderings(db: Connection, editions: Sequence[Edition]) -> int:
     count = 0
     for edition in editions:
         key, *old = earlier.get((edition.parent, edition.file), [0])
-        if old != [digest := _digest(edition), edition.model]:
+        if old != [digest := digest_of(edition), edition.model]:
             db.execute("UPDATE editions SET superseded = 1 WHERE id = ?", [key])
             insert_edition(db, edition, digest)
             count += 1
@@ -59,8 +61,12 @@ def _replace_skipped(db: Connection, file: str, skipped: Sequence[Skipped]) -> N
 def _add_editions(db: Connection, file: str, editions: Sequence[Edition]) -> int:
     earlier = {key for (key,) in db.execute("SELECT id FROM editions WHERE file = ? AND NOT superseded", [file])}
     new, seen = [], set[int]()
+    judged = _judged(db) if any(each.boxes for each in editions) else {}
+    earlier -= {key for page in judged.values() for key, _ in page}
     for edition in editions:
-        digest = _digest(edition)
+        if edition.boxes and any(_is_mined_again(edition, old) for _, old in judged.get(edition.boxes[0].page, ())):
+            continue
+        digest = digest_of(edition)
         query = "SELECT id FROM editions WHERE text_id = ? AND digest = ? AND NOT superseded AND NOT parent"
         (key,) = db.execute(query, [edition.text_id, digest]).fetchone() or [0]
         if not key:
@@ -81,6 +87,25 @@ def _add_editions(db: Connection, file: str, editions: Sequence[Edition]) -> int
     return len(new)
 
 
+def _judged(db: Connection) -> dict[int, list[tuple[int, Edition]]]:
+    """The mined editions on which, or on whose pairs, a person has decided, by their first page."""
+    decided = "id IN (SELECT edition FROM decisions UNION SELECT replacement FROM decisions)"
+    pages = defaultdict(list)
+    for key, edition in read_editions(db, f"boxes != '[]' AND {decided}"):
+        pages[edition.boxes[0].page].append((key, edition))
+    return pages
+
+
+def _is_mined_again(new: Edition, old: Edition) -> bool:
+    """The same tablet from the same place on its page, though the file may have moved or be read otherwise."""
+    if not new.boxes[0].meets(old.boxes[0]):
+        return False
+    likeness = token_set_ratio(strip_accents(new.transliteration), strip_accents(old.transliteration))
+    if new.text_id == old.text_id:
+        return new.file == old.file or likeness >= SAME_TEXT
+    return likeness >= SAME_TEXT and not (citations(new.label) and citations(old.label) and new.file != old.file)
+
+
 def _marks(edition: Edition) -> list[tuple[str, object]]:
     """What may have stayed the same through a correction. A text with no id of its own has only its place and words."""
     if not MADE_UP_ID.fullmatch(edition.text_id):
@@ -97,7 +122,7 @@ def _revises(new: Edition, old: Edition) -> bool:
     return any(first and second and token_set_ratio(first, second) >= SAME_TEXT for first, second in sides)
 
 
-def _digest(edition: Edition) -> str:
+def digest_of(edition: Edition) -> str:
     content = [
         (each.transliteration, each.translation, each.language, each.anchor_word, each.anchor_number)
         for each in edition.passages

@@ -10,7 +10,7 @@ from pathlib import Path
 from karum.errors import InputError, KarumError
 from karum.formats.files import StrPath
 
-CORPUS_FORMAT = 4
+CORPUS_FORMAT = 5
 _APPLICATION_ID = int.from_bytes(b"karu")
 _LOCK_WAIT_SECONDS = 30
 

@@ -9,9 +9,13 @@ from typing import Self
 
 from karum.corpus import database
 from karum.corpus.additions import add_records, add_renderings
+from karum.corpus.corrections import FILE, Corrections
+from karum.corpus.decisions import Decisions
 from karum.corpus.languages import ENGLISH
 from karum.corpus.rows import insert_parts, read_editions, read_pairs
-from karum.corpus.tablets import Pair, Reading, readings
+from karum.corpus.sentences import Excerpt, Provenance, excerpts, provenances
+from karum.corpus.state import State, note_revision
+from karum.corpus.tablets import BY_PERSON, Pair, Reading, readings
 from karum.errors import KarumError
 from karum.formats.files import StrPath
 from karum.formats.records import OLD_ASSYRIAN, Author, Definition, Edition, LexiconEntry, ParsedWord, Record, Skipped
@@ -50,7 +54,9 @@ class Corpus:
             self._db.execute("PRAGMA query_only = 1")
 
     def _is_up_to_date(self) -> bool:
-        return database.format_of(self._db) == database.CORPUS_FORMAT and self._state("derived with") == _DERIVED_WITH
+        return (
+            database.format_of(self._db) == database.CORPUS_FORMAT and State.DERIVED_WITH.get(self._db) == _DERIVED_WITH
+        )
 
     def _derive_again(self) -> None:
         self._db.execute("DELETE FROM identities")
@@ -62,13 +68,8 @@ class Corpus:
                     "UPDATE pairs SET source = ?, target = ? WHERE edition = ? AND position = ?",
                     [source, reading.edition.normal_target(pair.translation, source), reading.key, position],
                 )
-        self._set_state("derived with", _DERIVED_WITH)
-
-    def _state(self, key: str) -> str:
-        return "".join(value for (value,) in self._db.execute("SELECT value FROM state WHERE key = ?", [key]))
-
-    def _set_state(self, key: str, value: str) -> None:
-        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [key, value])
+        self.corrections.rekey()
+        State.DERIVED_WITH.set(self._db, _DERIVED_WITH)
 
     def __enter__(self) -> Self:
         return self
@@ -85,6 +86,26 @@ class Corpus:
         """The number of tablets."""
         return database.scalar(self._db, "SELECT count(DISTINCT tablet) FROM identities")
 
+    def count_published(self) -> int:
+        """The number of tablets, less the user's corrections."""
+        query = f"SELECT count(DISTINCT tablet) FROM identities JOIN editions ON edition = id WHERE file != '{FILE}'"
+        return database.scalar(self._db, query)
+
+    def count_entries(self) -> int:
+        """Of the lexicon and the dictionary together."""
+        return database.scalar(self._db, "SELECT (SELECT count(*) FROM lexicon) + (SELECT count(*) FROM dictionary)")
+
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections(self._db)
+
+    @property
+    def decisions(self) -> Decisions:
+        return Decisions(self._db)
+
+    def state(self, key: State) -> str:
+        return key.get(self._db)
+
     def transaction(self) -> AbstractContextManager[None]:
         return database.transaction(self._db)
 
@@ -94,6 +115,7 @@ class Corpus:
 
     def add_records(self, file: str, records: Sequence[Record]) -> Counter[str]:
         """Within a transaction. Call `settle` once all files are added."""
+        note_revision(self._db)
         return add_records(self._db, file, records)
 
     def add_renderings(self, editions: Sequence[Edition]) -> int:
@@ -103,12 +125,14 @@ class Corpus:
         return count
 
     def settle(self) -> set[str]:
-        """Work out the tablets anew. Those whose editions have changed lose their pairs, and are returned."""
+        """Work out the tablets anew. Those whose editions have changed are returned, and lose their pairs unless a
+        person has reviewed any.
+        """
         query = "SELECT edition, tablet FROM identities"
         before = set(self._db.execute(query))
         self._identify()
         changed = {tablet for _, tablet in before ^ set(self._db.execute(query))}
-        stale = {key for key, tablet in before if tablet in changed}
+        stale = {key for key, tablet in before if tablet in changed} - self.reviewed()
         self._db.executemany("DELETE FROM pairs WHERE edition = ?", [(key,) for key in stale])
         return changed
 
@@ -146,7 +170,9 @@ class Corpus:
                 for key, each in identities.items()
             ),
         )
-        self._set_state("aligned", "")
+        State.ALIGNED.set(self._db, "")
+        State.UNSETTLED.set(self._db, "")
+        note_revision(self._db)
 
     def tablets(self, text_ids: Iterable[str] | None = None) -> Iterator[list[Reading]]:
         """Each tablet's readings, in order of first import. A tablet with no transliteration has none."""
@@ -190,13 +216,28 @@ class Corpus:
         return [" ".join(each.source for each in pairs if each.language == ENGLISH) for pairs in people]
 
     def needs_alignment(self) -> bool:
-        return not self._state("aligned")
+        return not State.ALIGNED.get(self._db) or bool(State.UNSETTLED.get(self._db))
+
+    def reviewed(self) -> set[int]:
+        """The keys of the editions that have a person's pair."""
+        return {key for (key,) in self._db.execute(f"SELECT edition FROM pairs WHERE method = '{BY_PERSON}'")}
 
     def replace_pairs(self, pairs: Mapping[int, Sequence[Pair]]) -> None:
-        """Call it within the transaction in which the readings were read."""
-        self._db.execute("DELETE FROM pairs")
-        insert_parts(self._db, "pairs", pairs.items())
-        self._set_state("aligned", "yes")
+        """Call it within the transaction in which the readings were read. Reviewed editions keep theirs."""
+        reviewed = self.reviewed()
+        self._db.execute(
+            "DELETE FROM pairs WHERE edition NOT IN (SELECT value FROM json_each(?))", [json.dumps(list(reviewed))]
+        )
+        insert_parts(self._db, "pairs", (each for each in pairs.items() if each[0] not in reviewed))
+        self.decisions.carry_over()
+        State.ALIGNED.set(self._db, "yes")
+        note_revision(self._db)
+
+    def excerpts(self) -> Iterator[Excerpt]:
+        return excerpts(self._db)
+
+    def provenance(self, key: int) -> Provenance:
+        return provenances(self._db, [key])[key]
 
     def breaks(self) -> dict[str, Ranges]:
         """The sentence breaks that LLMs have given, by the digest of what they were shown."""
@@ -206,7 +247,7 @@ class Corpus:
         """Within a transaction. They take effect with the next alignment."""
         rows = [(key, model, json.dumps(ranges)) for key, ranges in breaks.items()]
         self._db.executemany("INSERT OR REPLACE INTO breaks VALUES (?, ?, ?)", rows)
-        self._set_state("aligned", "")
+        State.ALIGNED.set(self._db, "")
 
     def forget_breaks(self) -> None:
         self._db.execute("DELETE FROM breaks")

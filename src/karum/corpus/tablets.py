@@ -15,6 +15,7 @@ from karum.notation.words import length_ratio
 
 REPEATED = "another edition has the same translation"
 UNTRANSLATED = "no translation"
+BY_PERSON = "person"  # The method of a pair that the user has written or reviewed.
 
 
 @dataclass(frozen=True, slots=True)

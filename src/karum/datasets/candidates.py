@@ -8,7 +8,7 @@ from karum.corpus.languages import ENGLISH
 from karum.corpus.links import names_of
 from karum.corpus.repairs import same_text
 from karum.corpus.store import Corpus
-from karum.corpus.tablets import Pair, Reading, is_covered, placed, readings
+from karum.corpus.tablets import BY_PERSON, Pair, Reading, is_covered, placed, readings
 from karum.datasets.dataset import Example
 from karum.datasets.origins import KINDS, Origin, origin_of_reading
 from karum.datasets.quality import Quality, is_usable, quality_of, shortcoming
@@ -97,7 +97,8 @@ def _judge(pair: Pair, reading: Reading, passed_over: str, settings: DatasetSett
     if rejection := pair.rejection or _unusable(pair, reading) or passed_over:
         return rejection, None
     quality = quality_of(pair)
-    return shortcoming(quality, settings), quality
+    is_vouched_for = pair.method == BY_PERSON and is_usable(quality, settings)
+    return "" if is_vouched_for else shortcoming(quality, settings), quality
 
 
 def _stages(origin: Origin, settings: DatasetSettings) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from karum.formats.atf import MACHINE_MARK, Atf, Entry, is_draft
 from karum.formats.atf_editions import place_of
+from karum.formats.records import Author
 from karum.notation import normalize_source
 
 
@@ -17,6 +18,8 @@ class Drafted(Protocol):
     def translation(self) -> str: ...
     @property
     def warnings(self) -> tuple[str, ...]: ...
+    @property
+    def author(self) -> Author: ...
 
 
 def annotated(atf: Atf, drafts: Iterable[Sequence[Drafted]]) -> Iterator[str]:
@@ -67,7 +70,10 @@ def _rows_under_lines(entry: Entry, sentences: Sequence[Drafted]) -> dict[int, l
 
 
 def _draft_rows(tag: str, place: str, sentences: Sequence[Drafted]) -> Iterator[str]:
-    yield f"{tag} {MACHINE_MARK}{place}] {' '.join(each.translation for each in sentences)}"
+    """Only the user's own translation goes unmarked."""
+    drafted = [each.author == Author.MACHINE for each in sentences]
+    mark = f"{MACHINE_MARK}{' in part' * (not all(drafted))}{place}] " * any(drafted)
+    yield f"{tag} {mark}{' '.join(each.translation for each in sentences)}"
     yield from (f"#note: {MACHINE_MARK}, warning] {warning}" for each in sentences for warning in each.warnings)
 
 

@@ -54,6 +54,14 @@ class Box(NamedTuple):
     bottom: float
     document: str = ""
 
+    def meets(self, other: "Box") -> bool:
+        """Whether either has the other's middle."""
+        return (self.page, self.document) == (other.page, other.document) and any(
+            first.left <= (second.left + second.right) / 2 <= first.right
+            and first.top <= (second.top + second.bottom) / 2 <= first.bottom
+            for first, second in ((self, other), (other, self))
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Edition:

@@ -19,6 +19,11 @@ class Text:
     id: str
     line: int
     content: str
+    label: str = ""
+
+    @property
+    def title(self) -> str:
+        return " = ".join(filter(None, [self.id, self.label]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +56,9 @@ def plain_texts(name: str, content: str, lines: bool, wants_atf: bool = False) -
         atf = Atf(content)
         for fault in atf.faults:
             log.warning("%s, line %d: %s", name, fault.line, fault.reason)
-        texts = [Text(entry.id or str(number), entry.row, entry.text) for number, entry in enumerate(atf.entries, 1)]
+        texts = [
+            Text(each.id or str(number), each.row, each.text, each.label) for number, each in enumerate(atf.entries, 1)
+        ]
         return Texts(name, "atf", False, texts, atf)
     found = enumerate(split_lines(content), 1) if lines else _tablets(content)
     return Texts(name, "text", lines, [Text(str(number), *text) for number, text in enumerate(found, 1)])

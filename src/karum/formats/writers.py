@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -17,7 +18,9 @@ Record = Mapping[str, object]
 def output_format(asked: str | None, out: StrPath | None, default: str, allowed: Sequence[str]) -> str:
     """The format asked for, else that of `out`'s extension, else the default."""
     to_stdout = out is None or str(out) == "-"
-    by_extension = {**TABLE_FORMATS, ".txt": "text", ".atf": "atf"}.get(Path(out or "").suffix.lower())
+    by_extension = {**TABLE_FORMATS, ".txt": "text", ".atf": "atf", ".html": "html", ".htm": "html"}.get(
+        Path(out or "").suffix.lower()
+    )
     format = asked or by_extension or ("csv" if default == "xlsx" else default)
     if format not in allowed:
         raise InputError(f"cannot write the format '{format}'; choose one of {', '.join(allowed)}")
@@ -36,9 +39,11 @@ def write_records(records: Iterable[Record], columns: Sequence[str], format: str
         if format == "jsonl":
             write_json_lines(stream, records)
         else:
-            writer = csv.writer(stream, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
-            writer.writerow(columns)
-            writer.writerows(map(escape_formula, row) for row in rows)
+            write_rows(stream, chain([columns], rows), "\t" if format == "tsv" else ",")
+
+
+def write_rows(stream: TextIO, rows: Iterable[Sequence[str]], delimiter: str = ",") -> None:
+    csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(map(escape_formula, row) for row in rows)
 
 
 def write_json_lines(stream: TextIO, records: Iterable[Record]) -> None:

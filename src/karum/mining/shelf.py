@@ -89,8 +89,21 @@ def _series_among(volumes: Sequence[Volume]) -> dict[Path, dict[int, Path]]:
     found: dict[Path, list[tuple[int, Path]]] = defaultdict(list)
     for path in (each.path for each in volumes if each.pages == 1 and each.path.suffix.lower() in IMAGES):
         if number := _LAST_NUMBER.search(path.stem):
-            found[path.with_stem(_LAST_NUMBER.sub("*", path.stem))].append((int(number[0]), path))
+            found[_series_of(path)].append((int(number[0]), path))
     return {pattern: dict(sorted(files)) for pattern, files in found.items() if 1 < len(dict(files)) == len(files)}
+
+
+def file_of_page(document: Path, number: int) -> tuple[Path, int]:
+    """As `Shelf.locate`, for a document that was mined earlier."""
+    if "*" in document.stem and not document.exists():
+        for path in document.parent.iterdir():
+            if (found := _LAST_NUMBER.search(path.stem)) and int(found[0]) == number and _series_of(path) == document:
+                return path, 0
+    return document, number - 1
+
+
+def _series_of(path: Path) -> Path:
+    return path.with_stem(_LAST_NUMBER.sub("*", path.stem))
 
 
 def _files_in(path: Path) -> list[Path]:

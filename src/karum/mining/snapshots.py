@@ -1,12 +1,21 @@
-"""A page as an image for a vision model."""
+"""A page as an image, for a vision model or a reviewer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from karum.errors import InputError
+from karum.formats.records import Box
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _LONG_SIDE = 2000  # Pixels. Services scale a larger image down.
+_MARGIN, _CONTEXT = 6, 45  # Points around a tablet: to its frame, and to the edge of the picture.
+_FRAME = "#c2410c"
 
 
 def snapshots(places: Iterable[tuple[Path, int]]) -> list[bytes]:
@@ -16,6 +25,34 @@ def snapshots(places: Iterable[tuple[Path, int]]) -> list[bytes]:
 
 @lru_cache(maxsize=8)  # Neighbouring tablets share pages.
 def _snapshot(path: Path, _modified: int, index: int) -> bytes:
+    return _png(_picture(path, index)[0])
+
+
+def framed(document: Path, boxes: Sequence[Box], whole: bool) -> bytes:
+    """A PNG of the page that these boxes are on, with a frame around each."""
+    from PIL import ImageDraw
+
+    from karum.mining.shelf import file_of_page
+
+    if boxes[0].document or document.suffix.lower() in (".csv", ".tsv"):
+        raise InputError(f"{document.name} holds only the text of its pages")
+    try:
+        path, index = file_of_page(document, boxes[0].page)
+        path.stat()
+        grey, points = _picture(path, index)
+    except (InputError, OSError) as error:
+        raise InputError(f"the page can't be shown: {document}: {getattr(error, 'strerror', None) or error}") from None
+    image = grey.convert("RGB")
+    for _, left, top, right, bottom, _ in boxes:
+        corners = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
+        ImageDraw.Draw(image).rectangle([each / points for each in corners], outline=_FRAME, width=3)
+    top = max(0, (min(box.top for box in boxes) - _CONTEXT) / points)
+    bottom = min(image.height, (max(box.bottom for box in boxes) + _CONTEXT) / points)
+    return _png(image if whole or top >= bottom else image.crop((0, top, image.width, bottom)))
+
+
+def _picture(path: Path, index: int) -> tuple["Image", float]:
+    """With the size of a pixel in points."""
     from PIL import Image
 
     from karum.mining import pdfs
@@ -25,10 +62,15 @@ def _snapshot(path: Path, _modified: int, index: int) -> bytes:
     if path.suffix.lower() in IMAGES:
         with pictures.opened_image(path) as file:
             grey = pictures.frame_of(file, index)
+        points = pictures.LONG_SIDE / max(grey.shape)
     else:
         with pdfs.opened(path) as document, closing(document[index]) as page:
-            grey, _ = pictures.render(page)
+            grey, points = pictures.render(page)
     image = Image.fromarray(grey)
     image.thumbnail((_LONG_SIDE, _LONG_SIDE))
-    image.save(buffer := BytesIO(), "PNG")
+    return image, points * max(grey.shape) / max(image.size)
+
+
+def _png(image: "Image") -> bytes:
+    image.save(buffer := BytesIO(), "PNG", compress_level=3)
     return buffer.getvalue()

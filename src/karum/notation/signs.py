@@ -24,7 +24,7 @@ _LIGATURE = re.compile(r"(?<=[^\W\d])\+(?=[^\W\d])")
 @lru_cache(maxsize=1 << 17)
 def spell_word(word: str) -> str:
     """The word's standard spelling. It may come out as two words, or none."""
-    word = _ASCII_LETTER.sub(_special_letter, _MODIFIER.sub("", word))
+    word = special_letters(_MODIFIER.sub("", word))
     word = _FLAGS.sub("", word).replace("×", ".").replace("}+", "}").replace("LÁ+", "LÁ ")
     word = _UNREAD_DIGIT.sub(r"\1 x", word)
     word = _UNREAD.sub(GAP_MARK, _UNKNOWN_INDEX.sub("", word))
@@ -34,6 +34,11 @@ def spell_word(word: str) -> str:
     word = word.rstrip("-.") if word[1:2].isdigit() and word[0] == "." else word.strip("-.")
     word = _AFTER_DETERMINATIVE.sub(r"\1", word)
     return conventional_word(_LIGATURE.sub("-", word))
+
+
+def special_letters(text: str) -> str:
+    """ATF's `sz`, `s,` and `t,` as š, ṣ and ṭ."""
+    return _ASCII_LETTER.sub(_special_letter, text)
 
 
 def _special_letter(match: re.Match[str]) -> str:

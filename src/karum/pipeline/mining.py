@@ -172,6 +172,11 @@ def require_all_read(failures: Sequence[tuple[str, str]]) -> None:
         raise InputError(f"these files could not be read: {', '.join(name for name, _ in failures)}")
 
 
+def require_pdf_extra() -> None:
+    if not all(map(find_spec, ("pypdfium2", "onnxruntime", "cv2", "PIL"))):
+        raise InputError("mining needs the `pdf` extra: in karum's folder, run pip install '.[pdf]'")
+
+
 @contextmanager
 def open_shelf(
     paths: Sequence[StrPath],
@@ -182,8 +187,7 @@ def open_shelf(
     cache: bool,
     encoding: str,
 ) -> Iterator["Shelf"]:
-    if not all(map(find_spec, ("pypdfium2", "onnxruntime", "cv2", "PIL"))):
-        raise InputError("mining needs the `pdf` extra: in karum's folder, run pip install '.[pdf]'")
+    require_pdf_extra()
     if workers is not None and not 1 <= workers <= 1024:
         raise InputError(f"there can be from 1 to 1,024 workers, not {workers}")
     from karum.mining.reading import Method

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from karum.formats.records import Author
-from karum.translation.checks.findings import Finding
+from karum.notation import GAP
+from karum.translation.checks.findings import Finding, Kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,11 @@ class Sentence:
     others: tuple[str, ...] = ()
     likelihood: float = 1.0
     author: Author = Author.MACHINE
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether it is a heading, a remark or the like, which no model was given."""
+        return self.normal == GAP and any(each.kind == Kind.UNREAD for each in self.findings)
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -12,7 +12,8 @@ from karum.translation.drafter import Drafter
 from karum.translation.drafts import Draft
 
 log = logging.getLogger(__name__)
-FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "atf")
+FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "atf", "html")
+DOCUMENTS = ("atf", "html")
 _WARNINGS_SHOWN = 20
 
 
@@ -24,15 +25,23 @@ def write_drafts(texts: Texts, translator: Drafter, out: StrPath | None, format:
             for number, (_, draft) in enumerate(drafts):
                 stream.write("\n" * (number > 0 and not texts.one_per_line) + draft.translation + "\n")
         return
-    if format == "atf":
+    if format in DOCUMENTS:
         with open_output(out) as stream:
-            stream.writelines(f"{row}\n" for row in _atf_rows(texts, drafts))
+            stream.writelines(document(texts, drafts, format))
         return
     records = (
         {"id": text.id, "translation": draft.translation} | (_details(draft) if format == "jsonl" else {})
         for text, draft in drafts
     )
     write_records(records, ["id", "translation"], format, out)
+
+
+def document(texts: Texts, drafts: Iterator[tuple[Text, Draft]], format: str) -> Iterator[str]:
+    if format == "atf":
+        return (f"{row}\n" for row in _atf_rows(texts, drafts))
+    from karum.translation.printing import printable_page
+
+    return printable_page((text.title, draft) for text, draft in drafts)
 
 
 def _details(draft: Draft) -> dict[str, object]:

@@ -1,0 +1,1 @@
+"""What the workbench does, apart from any page or server."""

@@ -64,6 +64,13 @@ def latex():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("install pdflatex to typeset test editions")
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    if not (path := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("install chromium to test pages in a browser")
+    return path
+
+
 @pytest.fixture
 def llm(monkeypatch):
     """A scripted server, which `--llm` is pointed at."""

@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -40,15 +39,13 @@ def test_a_recipes_thresholds_decide_the_rejects(faulty):
     assert "would overwrite" in run("audit", "--out", "karum.db", code=2).stderr
 
 
-def test_a_browser_shows_the_plots_and_rejects_and_users_text_stays_text(faulty, tmp_path):
-    if not (browser := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("install chromium to test the report in a browser")
+def test_a_browser_shows_the_plots_and_rejects_and_users_text_stays_text(faulty, tmp_path, chromium):
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync" + " --no-sandbox" * (
         hasattr(os, "geteuid") and not os.geteuid()
     )
     report = karum.audit(out="report.html").report.resolve()
-    command = [browser, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", report.as_uri()]
+    command = [chromium, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", report.as_uri()]
     page = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
     assert "<title>Audit of karum.db</title>" in page and "&lt;script&gt;" in page
     assert not re.search("<(?:script|img)", page)

@@ -8,6 +8,8 @@ import venv
 from pathlib import Path
 
 import pytest
+import requests
+from benches import served
 from conftest import read_csv, write_csv
 
 import karum
@@ -36,6 +38,12 @@ def programs(tmp_path_factory):
 def test_the_wheel_translates_without_torch(programs):
     assert "torch" not in output(programs / "pip", "freeze")
     assert output(programs / "karum", "translate", "--text", SENTENCE).strip() == karum.translate(SENTENCE)
+
+
+def test_the_wheel_serves_the_workbench_with_its_fonts(programs):
+    with served(python=programs / "python") as url:
+        assert all(requests.get(url + path).ok for path in ("", "app.js", "type/serif-italic.woff2"))
+        assert requests.post(f"{url}api/export", json={"text": SENTENCE, "format": "html"}).ok
 
 
 def test_a_saved_model_gives_the_same_output_in_a_fresh_environment(programs, toy_model):

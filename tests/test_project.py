@@ -30,12 +30,13 @@ def schema(path):
 
 def test_imports_run_one_way_and_only_training_has_torch():
     order = re.findall(r"^\| `(\w+)` \|", page("docs/architecture.md"), re.MULTILINE)
-    for path in PACKAGE.glob("*/*.py"):
-        allowed = {"cores", "errors", "progress", "settings", *order[: order.index(path.parent.name) + 1]}
+    for path in PACKAGE.glob("*/**/*.py"):
+        package = path.relative_to(PACKAGE).parts[0]
+        allowed = {"cores", "errors", "progress", "settings", *order[: order.index(package) + 1]}
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 top, *inner = (getattr(node, "module", None) or node.names[0].name).split(".")
-                assert top != "torch" or path.parent.name == "training", path
+                assert top != "torch" or package == "training", path
                 assert top != "karum" or set(inner[:1]) <= allowed, path
 
 
@@ -91,6 +92,20 @@ def test_a_corpus_of_format_4_opens_whole():
     ]
     with karum.Corpus(path) as corpus:
         assert [(each.spelling, each.line, each.lemma) for each in corpus.parses("c")] == [("IGI", "1", "maḫar")]
+
+
+def test_a_corpus_of_format_5_opens_whole():
+    path = shutil.copy(FORMAT_1.with_name("format-5") / "karum.db", ".")
+    assert karum.align(path).rejections == {"rejected in review": 1}
+    assert [row["translation"] for row in exported(corpus=path)][1:] == ["I gave 5 minas of tin.", "Before Kuliya."]
+    workbench = karum.Workbench(path)
+    history = workbench.translate("IGI ku-li-a")[0].sentences[0].history
+    assert [(each.translation, each.undone) for each in history] == [
+        ("Witness: Kuliya.", True),
+        ("Before Kuliya.", False),
+    ]
+    workbench.undo_decision(2)
+    assert workbench.mined_tablets().cases[0].rows[0].translation == "I gave 6 minas of tin."
 
 
 def test_a_model_of_format_3_still_translates():

@@ -22,6 +22,17 @@ def test_the_bundled_models_scores(data, name, least):
     assert score == pytest.approx(karum.Translator().card["scores"][name]["score"], abs=1)
 
 
+def test_the_checks_and_the_confidence_on_scholars_sentences(data, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "benchmarks")
+    import checks
+
+    pairs = checks.read_pairs(data / "eval/dev_sentences.csv")
+    assert min(checks.numbers_caught(pairs), checks.names_caught(pairs)) >= 0.95
+    assert checks.flagged(pairs)["number or name"] <= 0.1
+    surer, other = checks.halves(data / "eval/dev_sentences.csv")
+    assert surer - other > 22
+
+
 def test_kaggles_test_file_gives_a_submission(data):
     run("translate", data / "deep-past/test.csv", "--out", "submission.csv")
     ours, sample = read_csv("submission.csv"), read_csv(data / "deep-past/sample_submission.csv")

@@ -108,8 +108,8 @@ def _json(content: object) -> Response:
 
 def _explain(_request: Request, error: Exception) -> Response:
     if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return refusal(400, f"{'.'.join(map(str, first['loc'])) or 'the body'}: {first['msg']}")
+        faults = (f"{'.'.join(map(str, each['loc'])) or 'the body'}: {each['msg']}" for each in error.errors()[:3])
+        return refusal(400, "; ".join(faults))
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail)
     return refusal(

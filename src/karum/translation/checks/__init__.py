@@ -9,6 +9,7 @@ from karum.notation.model_input import model_input
 from karum.notation.screening import Likeness, likeness
 from karum.notation.words import is_numeral, source_words
 from karum.translation.checks.findings import Finding, Kind, dropped, invented
+from karum.translation.checks.months import month_findings
 from karum.translation.checks.names import name_findings
 from karum.translation.checks.negations import negation_findings
 from karum.translation.checks.restorations import restorations
@@ -23,6 +24,7 @@ def differences(source: str, english: str, known: Vocabulary) -> list[Finding]:
     return [
         *(dropped(Kind.NUMBER, each) for each in lost),
         *(invented(Kind.NUMBER, each) for each in added),
+        *month_findings(source, english),
         *name_findings(words, english, known),
         *negation_findings(source, english),
         *_gap_findings(words, english),

@@ -15,10 +15,12 @@ from karum.translation.checks.vocabulary import Vocabulary, english_key, reading
 
 SAME = 0.8
 ENGLISH_WORD = re.compile(rf"(?:{GAP}-?)?[^\W\d_½⅓⅔¼¾⅙⅚](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_]))*(?:-{GAP})?")
+_MONTH_OF_A_GOD = "narmak"  # Narmak Aššur, which is often given by its number.
 _DOUBT = re.compile(r"(?<=\w)[?()]+(?=[\w-])")
 # A word may have its capital for opening a sentence. No Akkadian name has these letters.
 _ENGLISH_OPENER = re.compile(
-    r"(?:^|[.!?:;>\"'(] ?)(?=[A-Za-z]*(?:[CFOVcfov]|[tpwTPW]h|ea|(?:ed|ing|ly|s)\b))([A-Z][a-z]+(?:'[a-z]+)?)(?![\w-])"
+    r"(?:^|[.!?:;>\"'(] ?)(?=[A-Za-z]*(?:[CFOVcfov]|[tpwTPW]h|ea|(?:ed|ing|ly|ment|ship|s)\b))"
+    r"([A-Z][a-z]+(?:'[a-z]+)?)(?![\w-])"
 )
 
 
@@ -58,6 +60,7 @@ def name_findings(words: Sequence[str], english: str, known: Vocabulary) -> Iter
     for name in dict.fromkeys(names):
         if not (name in found or name in openers or all(_is_explained(part, words, known) for part in name.split("-"))):
             yield invented(Kind.NAME, name, f"the name {name}")
+    found.update(word for before, word in pairwise(words) if stem(before) == _MONTH_OF_A_GOD)
     for word in dict.fromkeys(words):
         is_lost = spelling_key(word) in known.names and word not in found
         if is_lost and not any(stands_for(token, word, known) for token in tokens):

@@ -1,6 +1,6 @@
 // The views, the theme, and errors that nothing else has shown.
 
-import { byId, complain } from "./dom.js";
+import { byId, complain, say } from "./dom.js";
 import { showStatus } from "./importing.js";
 import * as review from "./review.js";
 import * as corpus from "./search.js";
@@ -24,10 +24,13 @@ function setTheme(theme) {
   localStorage.theme = byId("theme").value = document.documentElement.style.colorScheme = theme;
 }
 
-addEventListener("unhandledrejection", event => complain(event.reason.message));
+addEventListener("unhandledrejection", event => {
+  complain(event.reason.message);
+  if (event.reason.status) event.preventDefault();  // The server has refused something; the page is not at fault.
+});
 addEventListener("error", event => complain(event.error?.message ?? event.message));
 addEventListener("beforeunload", event => document.querySelector(".unsaved") && event.preventDefault());
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => (say(""), route()));
 byId("error").addEventListener("click", () => complain(""));
 byId("theme").addEventListener("change", ({ target }) => setTheme(target.value));
 setTheme(localStorage.theme ?? "");

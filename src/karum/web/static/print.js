@@ -1,12 +1,12 @@
 // Transliterations and their origins, as the server has set them.
 
-import { h } from "./dom.js";
+import { button, h } from "./dom.js";
 
 const TAGS = { syllable: "i", determinative: "sup", flag: "sup", index: "sub" };
 
 export const pieces = list => list.map(([text, style]) => (style === "plain" ? text : h(TAGS[style] ?? "span", { class: style }, text)));
 
-export const lines = (list, token = each => pieces(each.pieces)) =>
+export const lines = (list, token = each => h("span", { class: "token" }, pieces(each.pieces))) =>
   list.map(line =>
     h("div", { class: "line" },
       line.number ? [h("span", { class: "line-number" }, line.number), " "] : null,
@@ -18,7 +18,9 @@ export const gaps = english => english.replaceAll("<gap>", "[…]");
 
 export function citation({ label, tablet, edition, author, period, links }, place = "") {
   return h("p", { class: "citation" },
-    h("b", {}, label || tablet),
+    tablet
+      ? button(label || tablet, () => dispatchEvent(new CustomEvent("showtablet", { detail: label || tablet })), { title: "Show the whole tablet" })
+      : h("b", {}, label),
     author === "machine" && h("span", { class: "badge" }, "Machine translation"),
     author === "user" && h("span", { class: "badge yours" }, "Yours"),
     period !== "Old Assyrian" && h("span", { class: "badge" }, period),

@@ -43,6 +43,11 @@ function line({ before, match, after, counterpart, place, provenance }, field) {
 byId("search-form").addEventListener("submit", event => (event.preventDefault(), search()));
 byId("search-form").addEventListener("input", () => (clearTimeout(timer), (timer = setTimeout(search, PAUSE))));
 byId("more").addEventListener("click", () => search(shownField, byId("hits").children.length));
+addEventListener("showtablet", ({ detail }) => {
+  location.hash = "corpus";
+  byId("query").value = detail;
+  search("label");
+});
 addEventListener("corpuschange", () => search());
 
 export function enter() {

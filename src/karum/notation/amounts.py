@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ _GRAINS = {
     **dict.fromkeys(["GÍN", "shekel"], 180),
     **dict.fromkeys(["ŠE", "grain"], 1),
 }
+_ENGLISH_UNITS = {grains: unit for unit, grains in _GRAINS.items()}
 UNITS = ("GÚ", "ma-na", "GÍN", "ŠE")
 _COUNTING_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _WORD_VALUES = {
@@ -38,6 +40,7 @@ _AKKADIAN_NUMBERS = {
     5: r"ha-am-(?:ša-at|ší-šu)",
     10: r"eš[0-9]*-r[ia]-(?:šu|at)|e-šé-er",
 }
+_SHARES_UNIT = re.compile(f"({NUMBER.pattern})( or |-)$")  # As in `10 or 20 shekels`.
 _PLUS = (" ", " and ", ", ", " ù ", " ú ")
 
 
@@ -47,6 +50,7 @@ class _Term:
     value: float
     unit: int  # In grains; 0 if the number is not a weight.
     sign: int
+    span: tuple[int, int] = (0, 0)
 
     def agrees_with(self, other: "_Term") -> bool:
         same_unit = self.unit == other.unit or not (self.unit and other.unit)
@@ -95,6 +99,59 @@ def number_differences(source: str, draft: str) -> tuple[list[str], list[str]]:
     return [term.written for term in dropped], [term.written for term in invented]
 
 
+def in_source_units(source: str, draft: str) -> str:
+    """With each weight that the draft has converted put back as the source has it, so that a reader can compare them.
+
+    `22 shekels` becomes `⅓ mina 2 shekels` where the source has `⅓ ma-na 2 GÍN`. No value changes.
+    """
+    unmet = _weights(source)
+    converted = [each for each in _weights(draft) if not _take(unmet, each, _figures)]
+    for amount in reversed(converted):
+        if original := _take(unmet, amount, _total):
+            draft = _rewritten(draft, amount, original)
+    return draft
+
+
+def with_weight_mended(source: str, draft: str) -> str:
+    """A model's arithmetic is poor. If just one weight is wrong, and the others show which, the source's is put in."""
+    ours, theirs = _weights(source), _weights(draft)
+    wrong = [(one, other) for one, other in zip(ours, theirs, strict=False) if _total(one) != _total(other)]
+    if len(ours) != len(theirs) or len(wrong) != 1 or not all(number_differences(source, draft)):
+        return draft
+    mended = _rewritten(draft, wrong[0][1], wrong[0][0])
+    return draft if any(number_differences(source, mended)) else mended
+
+
+def _weights(text: str) -> list[_Amount]:
+    return [each for each in _amounts(text) if _total(each)[1]]
+
+
+def _figures(amount: _Amount) -> list[tuple[float, int, int]]:
+    return [(term.value, term.unit, term.sign) for term in amount]
+
+
+def _take(amounts: list[_Amount], wanted: _Amount, key: Callable[[_Amount], object]) -> _Amount | None:
+    """Remove the first that is like `wanted`."""
+    return next((amounts.pop(index) for index, each in enumerate(amounts) if key(each) == key(wanted)), None)
+
+
+def _rewritten(draft: str, amount: _Amount, original: _Amount) -> str:
+    if not all(term.unit for term in original):  # `12 less ¼ shekel` would mislead.
+        return draft
+    before, after = draft[: amount[0].span[0]], draft[amount[-1].span[1] :]
+    if (shared := _SHARES_UNIT.search(before)) and amount[0].unit:
+        before = _in_english(before[: shared.end(1)], _value(shared[1]), amount[0].unit) + shared[2]
+    return (
+        before
+        + " ".join(_in_english(each.written.rpartition(" ")[0], each.value, each.unit) for each in original)
+        + after
+    )
+
+
+def _in_english(numeral: str, value: float, unit: int) -> str:
+    return f"{numeral} {_ENGLISH_UNITS[unit]}{'s' * (value > 1)}"
+
+
 def number_agreement(source: str, translation: str) -> float:
     """The share of both sides' numbers that find their equal; 1 if a side has none, since it may have them in words."""
     source = fold_compounds(source)
@@ -115,7 +172,7 @@ def _amounts(text: str) -> tuple[_Amount, ...]:
     for match in _TERM.finditer(text):
         link, unit = text[end : match.start()], _GRAINS.get(match[2], 0)
         minus = bool(amounts) and link in MINUS
-        term = _Term("less " * minus + match[0], _value(match[1]), unit, -1 if minus else 1)
+        term = _Term("less " * minus + match[0], _value(match[1]), unit, -1 if minus else 1, match.span())
         if minus or (amounts and link in _PLUS and 0 < unit < amounts[-1][-1].unit):
             amounts[-1].append(term)
         else:

@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from karum.alignment.logistic import fit_logistic
 from karum.notation.words import is_numeral
 
 # Stored weights depend on the features and their hashing: changing either needs a new model format.
@@ -55,9 +56,7 @@ class Segmenter:
     @classmethod
     def fit(cls, texts: Iterable[Sequence[Sequence[str]]]) -> Self:
         """Learn from texts, each a run of sentences, each a list of words."""
-        from scipy.optimize import minimize
         from scipy.sparse import csr_array
-        from scipy.special import expit
 
         features, labels = [_features([""])], [np.zeros(0, dtype=bool)]
         for sentences in texts:
@@ -67,18 +66,7 @@ class Segmenter:
         columns = np.pad(np.concatenate(features), ((0, 0), (0, 1)), constant_values=_BUCKETS)
         starts = np.arange(len(columns) + 1) * columns.shape[1]
         matrix = csr_array((np.ones(columns.size), columns.ravel(), starts), shape=(len(columns), _BUCKETS + 1))
-        truth = np.concatenate(labels)
-        # Scaling each weight by its feature's frequency lets L-BFGS converge in a few dozen steps.
-        scale = 1 / np.sqrt(0.1 * matrix.sum(axis=0) + _PENALTY * 2)
-
-        def loss(scaled: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            weights = scaled * scale
-            logits = matrix @ weights
-            value = (np.logaddexp(0, logits) - truth * logits).sum() + _PENALTY * np.square(weights).sum()
-            return value, (matrix.T @ (expit(logits) - truth) + 2 * _PENALTY * weights) * scale
-
-        result = minimize(loss, np.zeros(_BUCKETS + 1), jac=True, method="L-BFGS-B", options={"maxiter": 40})
-        return cls(result.x * scale)
+        return cls(fit_logistic(matrix, np.concatenate(labels), _PENALTY))
 
     def log_odds(self, words: Sequence[str]) -> NDArray[np.float32]:
         """That a sentence begins at each word but the first."""

@@ -2,19 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
 from karum.datasets.dataset import Name
-from karum.notation import GAP
-from karum.notation.names import name_likeness
+from karum.notation.names import SPELLING, WHOLE_NAME, spellings_of
 
-_CAPITALISED = re.compile(r"(?<![\w>'ʾ-])[A-ZŠṢṬĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,}(?![\w<-])")
 _INTEGER = re.compile(r"(?<![\w/])(?<![0-9][.,])[0-9]+(?![\w/]|[.,][0-9])")
-_SPELLING = re.compile(r"(?<!\S)(\S+?)(?=(?:-ma)?(?!\S))")
-_SAME_NAME = 0.78
 
 
 class NameRates(NamedTuple):
@@ -33,7 +29,7 @@ class _Slots:
 
 class Swapper:
     def __init__(self, pairs: Sequence[tuple[str, str]], lexicon: Sequence[Name]) -> None:
-        words = Counter(word for _, target in pairs for word in re.findall(r"\w+", target))
+        words = word_counts(target for _, target in pairs)
         self._slots = {pair: _find_slots(*pair, words) for pair in pairs}
         # Translators and the lexicon spell names differently; the translators' way wins.
         readings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -64,8 +60,8 @@ class Swapper:
             if rates.capital and random.random() < rates.capital:
                 spellings.update({old: _capitalised(spellings.get(old, old)) for old in old_spellings})
         numbers = {number: _any_number(random) for number in slots.numbers if random.random() < number_rate}
-        source = _replace(_SPELLING, spellings, _replace(_INTEGER, numbers, source))
-        return source, _replace(_CAPITALISED, readings, _replace(_INTEGER, numbers, target))
+        source = _replace(SPELLING, spellings, _replace(_INTEGER, numbers, source))
+        return source, _replace(WHOLE_NAME, readings, _replace(_INTEGER, numbers, target))
 
     def _respelt(self, spelling: str, reading: str, random: Random) -> str:
         known = {*self._spellings[reading], *self._spellings[self._listed_as.get(spelling, reading)]}
@@ -88,12 +84,14 @@ def _find_slots(source: str, target: str, words: Counter[str]) -> _Slots:
     """Names and numbers that stand equally often on both sides. 1 is left alone: English has a singular."""
     in_source, in_target = Counter(_INTEGER.findall(source)), Counter(_INTEGER.findall(target))
     numbers = [number for number, count in in_source.items() if number != "1" and in_target[number] == count]
-    readings = Counter(name for name in _CAPITALISED.findall(target) if words[name.lower()] <= words[name] / 20)
-    spellings = [word for word in _SPELLING.findall(source) if GAP not in word]
-    matched = defaultdict(list)
-    if readings and spellings:
-        likeness = name_likeness(list(readings), spellings)
-        for spelling, column in zip(spellings, likeness.T, strict=True):
-            if column.max() >= _SAME_NAME:
-                matched[list(readings)[column.argmax()]].append(spelling)
-    return _Slots({name: found for name, found in matched.items() if len(found) == readings[name]}, numbers)
+    return _Slots(matched_names(source, target, words), numbers)
+
+
+def word_counts(translations: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in translations for word in re.findall(r"\w+", text))
+
+
+def matched_names(source: str, target: str, words: Counter[str]) -> dict[str, list[str]]:
+    """The spellings of each name that stands equally often on both sides. `words` tell names from other capitals."""
+    readings = Counter(name for name in WHOLE_NAME.findall(target) if words[name.lower()] <= words[name] / 20)
+    return {name: found for name, found in spellings_of(readings, source).items() if len(found) == readings[name]}

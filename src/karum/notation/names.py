@@ -1,7 +1,7 @@
 """Match a name's cuneiform spelling with its spelling in a translation, by sound."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -38,6 +38,9 @@ _CAPITALISED = re.compile(
     r"""(?P<opening>(?:^|[.!?:;>"(] ?)["'(]*)?(?<![\w'ʾ-])"""
     r"(?P<name>[A-ZŠṢṬḪĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,})"
 )
+WHOLE_NAME = re.compile(r"(?<![\w>'ʾ-])[A-ZŠṢṬĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,}(?![\w<-])")
+SPELLING = re.compile(r"(?<!\S)(\S+?)(?=(?:-ma)?(?!\S))")
+_SAME_NAME = 0.78
 _DOUBLED = re.compile(r"(.)\1+")
 _VOWELS = re.compile("(?<!^)[aiu]")
 
@@ -61,6 +64,17 @@ def names_in_english(text: str) -> list[str]:
 def name_likeness(names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:
     """From 0 to 1 for each translated name and each source word: the mean likeness of sounds and of consonants."""
     return _likeness(cdist, names, words)
+
+
+def spellings_of(names: Iterable[str], source: str) -> dict[str, list[str]]:
+    """The whole words of the source that sound like each name, and like no other more, without any `-ma`."""
+    names, spellings = list(dict.fromkeys(names)), [word for word in SPELLING.findall(source) if GAP not in word]
+    matched: dict[str, list[str]] = {}
+    if names and spellings:
+        for spelling, column in zip(spellings, name_likeness(names, spellings).T, strict=True):
+            if column.max() >= _SAME_NAME:
+                matched.setdefault(names[column.argmax()], []).append(spelling)
+    return matched
 
 
 def likeness_of_each(names: Sequence[str], words: Sequence[str]) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""`karum select` against fastchrf and a sacrebleu loop; and what selection gains over the best beam."""
+"""`karum select` against fastchrf and a sacrebleu loop."""
 
 import json
 import sys
@@ -7,8 +7,6 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from common import KARUM, column, data_folder, measure, write_lines
-
-import karum
 
 POOLS, CANDIDATES, LOOP_POOLS = 4000, 60, 20
 READ = "import json, sys; pools = [json.loads(line)['candidates'] for line in open(sys.argv[1], encoding='utf-8')]\n"
@@ -49,18 +47,3 @@ with TemporaryDirectory() as folder:
     results[f"A sacrebleu loop, scaled from {LOOP_POOLS} pools"] = loop * POOLS / LOOP_POOLS
 for name, seconds in results.items():
     print(f"{name:42} {seconds:7.1f} s  {seconds / next(iter(results.values())):.1f}×")
-
-systems = {
-    "The defaults": {},
-    "4 beams, selected": {"beams": 4},
-    "The best of 8 beams": {"utility": "likelihood"},
-    "The best of 4 beams": {"beams": 4, "utility": "likelihood"},
-    "Greedy": {"beams": 1},
-}
-files = [data_folder() / "eval" / name for name in ("dev_sentences.csv", "dev_tablets.csv")]
-for name, options in systems.items():
-    translate = karum.Translator(**options).translate
-    scores = [
-        karum.score(translate(column(each, "transliteration")), column(each, "translation")).score for each in files
-    ]
-    print(f"{name:20} {scores[0]:.2f} {scores[1]:.2f}  mean {sum(scores) / 2:.2f}")

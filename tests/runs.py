@@ -4,6 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import torch
 from invented import TINY_RECIPE
 
@@ -41,6 +42,13 @@ def fitted(job, judge=None):
 
 def read_log(folder):
     return [json.loads(line) for line in Path(folder, "log.jsonl").read_text().splitlines()]
+
+
+def may_be_a_pickle(path):
+    if path.suffix != ".npz":
+        return path.read_bytes().startswith((b"\x80", b"PK"))
+    with np.load(path, allow_pickle=False) as arrays:  # It refuses an array of objects.
+        return not all(isinstance(arrays[name], np.ndarray) for name in arrays)
 
 
 def copied(weights):

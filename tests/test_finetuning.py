@@ -9,7 +9,7 @@ import transformers
 from conftest import run
 from invented import TINY_RECIPE, invented_tablets
 from pretrained import random_bart, tiny_byt5, tiny_marian
-from runs import flags, in_training, recipe_file, tiny_job
+from runs import flags, in_training, may_be_a_pickle, recipe_file, tiny_job
 
 import karum
 from karum.pipeline.models import locate_pretrained
@@ -48,7 +48,7 @@ def test_a_tiny_byt5_learns_with_every_method_on_exports_and_translates(toy_corp
     drafts = run("translate", "--lines", "--model", "model", stdin="\n".join(sources)).stdout.splitlines()
     assert karum.score(drafts, references).score > 80 and card["tokenizer"] == "bytes"
     files = [path for path in Path("model").rglob("*") if path.is_file() and path.suffix != ".safetensors"]
-    assert not any(path.read_bytes().startswith((b"\x80", b"PK")) for path in files)
+    assert not any(map(may_be_a_pickle, files))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

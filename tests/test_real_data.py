@@ -14,10 +14,9 @@ def score_on(table, *options):
     return json.loads(run("score", "drafts.csv", table, "--json").stdout)["score"]
 
 
-@pytest.mark.parametrize(("name", "least"), [("dev_sentences.csv", 42), ("dev_tablets.csv", 47)])
+@pytest.mark.parametrize(("name", "least"), [("dev_sentences.csv", 43), ("dev_tablets.csv", 50)])
 def test_the_bundled_models_scores(data, name, least):
-    assert score_on(data / "eval" / name) >= least
-    score = score_on(data / "eval" / name, "--beams", 4, "--utility", "likelihood")
+    assert (score := score_on(data / "eval" / name)) >= least
     # 8-bit arithmetic differs a little between processors.
     assert score == pytest.approx(karum.Translator().card["scores"][name]["score"], abs=1)
 

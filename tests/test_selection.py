@@ -83,6 +83,7 @@ def test_repeats_and_weights_count_and_ties_go_to_the_first():
     ("utility", "source", "wrong", "right"),
     [
         ("numbers", "2 me-at 45 TÚG", "24 textiles", "245 textiles"),
+        ("figures", "a-na 4 ha-am-ša-tim", "in four weeks", "in 4 weeks"),
         ("names", "KIŠIB bu-za-zi", "Seal of Ennānum", "Seal of Buzāzu"),
         ("names", "IGI ku-li-a IGI e-lá-ma", "Before Kuliya.", "Before Kuliya, Elamma."),
         ("gaps", "a-na [x x] a-dí-in", "I gave it to him.", "I gave it to <gap>."),

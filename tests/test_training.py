@@ -9,13 +9,13 @@ import pytest
 import torch
 from conftest import run
 from invented import TINY_RECIPE, invented_tablets
-from runs import copied, fitted, in_training, read_log, recipe_file, same, tiny_job
+from runs import copied, fitted, in_training, may_be_a_pickle, read_log, recipe_file, same, tiny_job
 from safetensors.torch import load_file
 
 import karum
 from karum.datasets.dataset import Dataset
 from karum.pipeline.recipe import load_recipe
-from karum.training.conversion import write_ctranslate2
+from karum.training.conversion import read_ctranslate2, write_ctranslate2
 from karum.training.network import NO_TOKEN
 from karum.training.tokenizer import END, START
 from karum.training.transformer import Transformer
@@ -27,14 +27,16 @@ def test_a_tiny_model_learns_to_translate_unseen_tablets(toy_model):
     sources, references = zip(*tablets, strict=True)
     assert karum.score(karum.translate(sources, toy_model), references).score > 90
     card = karum.Translator(toy_model).card
-    assert card["scores"]["heldout_sentences"]["score"] > 90
+    scores = card["scores"]["heldout_sentences"]
+    assert 85 < scores["interval"][0] <= scores["score"] <= scores["interval"][1] and "confidence.npz" in card["sha256"]
+    assert all(scores[key]["right"] > 0.9 * scores[key]["total"] > 0 for key in ("numerals", "names"))
     assert card["recipe"]["training"]["steps"] == 400 and card["data"]["files"] == ["tablets.csv"]
 
 
 def test_a_model_folder_holds_no_pickle(toy_model):
     names = {"card.json", "config.json", "shared_vocabulary.json", "model.bin", "tokenizer.model", "segmenter.npy"}
-    assert {path.name for path in toy_model.iterdir()} == names | {"log.jsonl", "curves.svg"}
-    assert not any(path.read_bytes().startswith((b"\x80", b"PK")) for path in toy_model.iterdir())
+    assert {path.name for path in toy_model.iterdir()} == names | {"confidence.npz", "log.jsonl", "curves.svg"}
+    assert not any(map(may_be_a_pickle, toy_model.iterdir()))
 
 
 def test_conversion_keeps_the_models_probabilities(tmp_path):
@@ -47,6 +49,14 @@ def test_conversion_keeps_the_models_probabilities(tmp_path):
     target = torch.tensor([[START, 8, END, NO_TOKEN, NO_TOKEN], [START, 9, 10, 11, END]])
     expected = model(source, target).log_softmax(1)[range(6), [8, END, 9, 10, 11, END]]
     assert [*results[0].log_probs, *results[1].log_probs] == pytest.approx(expected.tolist(), abs=1e-3)
+
+
+def test_the_weights_come_back_from_8_bits(tmp_path):
+    saved, read = (Transformer(load_recipe("smoke").model, 12, dropout=0) for _ in range(2))
+    expected = copied(saved.weights())
+    write_ctranslate2(saved, ["<pad>", "<unk>", "<s>", "</s>", *"abcdefgh"], tmp_path)
+    read_ctranslate2(read, tmp_path)
+    assert same(expected, read.weights(), 3e-3)
 
 
 def test_the_log_has_a_line_for_each_step_and_the_plot_shows_its_curves(toy_model):

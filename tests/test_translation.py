@@ -149,6 +149,6 @@ def test_a_damaged_model_is_named(name):
 
 def test_a_newer_model_is_refused():
     card = shutil.copytree(BUNDLED_MODEL, Path("model")) / "card.json"
-    card.write_text(json.dumps({"format": 4}))
-    with pytest.raises(karum.InputError, match="format 4"):
+    card.write_text(json.dumps({"format": 5}))
+    with pytest.raises(karum.InputError, match="format 5"):
         karum.Translator("model")

@@ -24,7 +24,7 @@ DATASET_FORMAT = 2
 class Example:
     """A normalised pair. Neighbours with the same `run` follow each other on the tablet, and may be joined.
 
-    `fold` and `stages` count from 1.
+    `fold`, `stages` and `style` count from 1. The style is 0 if the recipe has none.
     """
 
     text_id: str
@@ -39,6 +39,7 @@ class Example:
     weight: float
     stages: tuple[int, ...]
     quality: Quality | None
+    style: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,9 @@ class Dataset:
 
     def summary(self) -> dict[str, str | int]:
         """Sizes, and a signature of all that training and scoring read."""
-        facts = attrgetter("transliteration", "translation", "weight", "stages", "fold")
+        facts = attrgetter(
+            "transliteration", "translation", "weight", "stages", "fold", *["style"] * bool(self.settings.styles)
+        )
         stages = [stage.share or [stage.epochs] for stage in self.settings.stages]
         words = [(each.spelling, each.reading) for each in self.names]
         words += [(each.spelling, each.senses) for each in self.glosses]

@@ -1,7 +1,7 @@
 """Make a dataset from a corpus's candidates, with no leak between its parts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain
 
@@ -18,7 +18,7 @@ from karum.datasets.quality import shortcoming
 from karum.datasets.settings import DatasetSettings
 from karum.datasets.splits import fold_of, is_drawn
 from karum.errors import InputError
-from karum.notation.labels import volume_named
+from karum.notation.labels import Citation, volume_named
 
 _NO_REFERENCE = "its tablet is held out, and it can't be a reference"
 NEVER_REFERENCES = (MACHINE, VERSIONS, OTHER_PERIODS)
@@ -33,10 +33,11 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
     volumes: dict[str, set[str]] = defaultdict(set)
     named_by_tests = set()
     for tablet in candidates(corpus, settings):
-        examples += chain(*tablet.examples)
-        titles = tablet.names() if tests or settings.heldout_volumes else set()
+        titles = tablet.names() if tests or settings.heldout_volumes or settings.styles else set()
+        style = _style(titles, settings.styles)
+        examples += (replace(each, style=style) if style else each for each in chain(*tablet.examples))
         for title in settings.heldout_volumes:
-            if (volume := volume_named(title)) and any(name.is_in(volume) for name in titles):
+            if _is_in(titles, title):
                 volumes[title].add(tablet.family)
         if tests and tests.names & {name.family for name in titles}:
             named_by_tests.add(tablet.family)
@@ -60,6 +61,17 @@ def select_dataset(corpus: Corpus, settings: DatasetSettings, tests: TestTexts |
     joined = list(chunks(train, settings.chunk_bytes))
     names, glosses = names_in(corpus.lexicon()), glosses_in(corpus.lexicon(), corpus.dictionary())
     return Dataset(settings, train, heldout, names, rejected, joined, untranslated, glosses)
+
+
+def _is_in(titles: Set[Citation], title: str) -> bool:
+    volume = volume_named(title)
+    return volume is not None and any(name.is_in(volume) for name in titles)
+
+
+def _style(titles: Set[Citation], styles: Sequence[Sequence[str]]) -> int:
+    """The first that has one of the tablet's volumes, or one more style for all the rest."""
+    found = (number for number, volumes in enumerate(styles, 1) if any(_is_in(titles, each) for each in volumes))
+    return next(found, len(styles) + 1) if styles else 0
 
 
 def holding_out_fold(dataset: Dataset, fold: int, folds: int) -> Dataset:

@@ -1,6 +1,6 @@
 """The section of a recipe that says what goes into a dataset. `default.toml` explains each key."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
@@ -29,6 +29,7 @@ class DatasetSettings(Settings):
     stages: tuple[Stage, ...]
     profile: Profile
     chunk_bytes: int = Field(ge=0)
+    styles: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field((), max_length=20)
 
     min_confidence: float = Field(ge=0, le=1)
     min_fit: float
@@ -50,6 +51,11 @@ class DatasetSettings(Settings):
         if not all(map(volume_named, names)):
             raise ValueError("each must name one volume, as 'AKT 8' does; 'AKT 6' is all of 6a to 6e")
         return names
+
+    @field_validator("styles")
+    @classmethod
+    def _are_lists_of_volumes(cls, styles: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+        return tuple(map(cls._are_volumes, styles))
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -11,7 +11,10 @@ from typing import Any
 from karum.datasets.chunks import joined
 from karum.datasets.dataset import Dataset, Example, runs_of
 from karum.errors import InputError, KarumError
-from karum.evaluation.metrics import score
+from karum.evaluation.accuracy import name_accuracy, numeral_accuracy
+from karum.evaluation.bootstrap import interval, resampled_scores
+from karum.evaluation.files import Item
+from karum.evaluation.metrics import Statistics
 from karum.evaluation.pairwise import Pool
 from karum.formats.files import StrPath
 from karum.formats.tables import read_table
@@ -20,6 +23,7 @@ from karum.pipeline.translating import Translator
 from karum.translation.confidence import Confidence, Signs
 from karum.translation.drafter import NO_TRANSLATION
 from karum.translation.drafts import Draft
+from karum.translation.members import DEFAULT_BEAMS
 from karum.translation.phrases import Phrases
 
 log = logging.getLogger(__name__)
@@ -78,13 +82,22 @@ def _drafts(folder: Path, sources: Sequence[str], beams: int | None) -> list[Dra
         return list(Translator(folder, beams=beams, cache=False, device="cpu").drafts(sources))
 
 
-def score_model(folder: Path, pairs: TestSet, beams: int | None = None) -> dict[str, Any]:
+def score_model(folder: Path, pairs: TestSet, beams: int | None = None, details: bool = True) -> dict[str, Any]:
     """As users will load the model, against whole references. `empty` is the share of texts that got no output."""
     sources, references = zip(*pairs, strict=True)
     drafts = _drafts(folder, sources, beams)
     empty = sum(any(NO_TRANSLATION in each.warnings for each in draft.sentences) for draft in drafts)
     if empty:
         log.warning("the model gave empty output for %d of %d texts", empty, len(drafts))
-    result = asdict(score([draft.translation for draft in drafts], references))
-    rounded = {key: round(value, 2) if isinstance(value, float) else value for key, value in result.items()}
-    return {"texts": len(pairs), **rounded, "empty": round(empty / len(drafts), 4)}
+    texts, items = [draft.translation for draft in drafts], [Item("", english, source) for source, english in pairs]
+    statistics = Statistics(texts, references)
+    result = {
+        key: round(value, 2) if isinstance(value, float) else value for key, value in asdict(statistics.score()).items()
+    }
+    if details:
+        result |= {
+            "interval": [round(end, 2) for end in interval(resampled_scores(statistics))],
+            "numerals": asdict(numeral_accuracy(texts, items)),
+            "names": asdict(name_accuracy(texts, items)),
+        }
+    return {"texts": len(pairs), "beams": beams or DEFAULT_BEAMS, **result, "empty": round(empty / len(drafts), 4)}

@@ -10,9 +10,10 @@ from typing import Any
 from karum.datasets.dataset import Dataset
 from karum.errors import KarumError
 from karum.formats.files import require_vacant
-from karum.pipeline.cards import HELDOUT_SENTENCES, TestSet, describe_run, heldout_sets, score_model
+from karum.pipeline.cards import HELDOUT_SENTENCES, TestSet, describe_run, fit_confidence, heldout_sets, score_model
 from karum.pipeline.models import locate_pretrained
 from karum.pipeline.recipe import Recipe
+from karum.pipeline.starts import Start
 from karum.pipeline.workspace import Workspace
 from karum.training.backends import Backend
 from karum.training.estimates import Estimate, estimate
@@ -28,15 +29,20 @@ _MOST_JUDGED = 1000  # Sentences, while training. The card scores them all.
 
 class Run:
     def __init__(self, recipe: Recipe, dataset: Dataset, tests: dict[str, TestSet], backend: Backend) -> None:
+        self._start = Start(recipe.model.start_from) if recipe.model.start_from else None
+        recipe = self._start.shaping(recipe) if self._start else recipe
         self._recipe, self._dataset, self._backend = recipe, dataset, backend
         self._test_sets = heldout_sets(dataset.heldout) | tests
         self.description = describe_run(recipe, dataset)
+        if self._start:
+            self.description |= self._start.lineage(self.description)
 
     def _job(self) -> Job:
         recipe = self._recipe
         with self._backend.leader_first():
             pretrained = locate_pretrained(recipe.model.pretrained) if recipe.model.pretrained else None
-        return Job(self._dataset, recipe.sampling, recipe.model, recipe.training, pretrained)
+        start = self._start.folder if self._start else None
+        return Job(self._dataset, recipe.sampling, recipe.model, recipe.training, pretrained, start)
 
     def estimate(self) -> Estimate:
         result = estimate(self._job(), self._backend)
@@ -81,7 +87,7 @@ class Run:
     def _judge(self, job: Job, workspace: Workspace, pairs: TestSet, weights: Weights) -> dict[str, float]:
         with workspace.draft() as draft:
             write_card(draft, job.write(weights, draft, final=False) | self.description)
-            result = score_model(draft, pairs, beams=1)
+            result = score_model(draft, pairs, beams=1, details=False)
         return {key: result[key] for key in ("score", "bleu", "chrf", "empty")}
 
     def _publish(self, job: Job, outcome: Outcome, workspace: Workspace, out: Path) -> None:
@@ -101,6 +107,11 @@ class Run:
     def _write(self, job: Job, weights: Weights, folder: Path, kept: dict[str, Any]) -> None:
         how = {"backend": self._backend.name, "processes": self._backend.size, **kept}
         facts = job.write(weights, folder, final=True) | self.description | {"training": how}
+        write_card(folder, facts)
+        if self._start:
+            self._start.lend_confidence(folder)
+        else:
+            fit_confidence(folder, self._dataset)
         write_card(folder, facts)
         scores = {name: score_model(folder, pairs) for name, pairs in self._test_sets.items()}
         for name, result in scores.items():

@@ -1,5 +1,6 @@
 """All that a run works with, made from a recipe's sections and a dataset."""
 
+import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,13 @@ from karum.training.network import Architecture, Network, Weights
 from karum.training.schedule import Schedule
 from karum.training.scratch import Scratch
 from karum.training.settings import ModelSettings, TrainingSettings
+from karum.training.styles import learn_styles
 from karum.translation.card import SEGMENTER
+from karum.translation.styles import Styles
 
 
 class Job:
-    """`pretrained` is the folder of the model that `model` names, if any."""
+    """`pretrained` and `start` are the folders of the model that `model` names, if any."""
 
     def __init__(
         self,
@@ -30,8 +33,9 @@ class Job:
         model: ModelSettings,
         settings: TrainingSettings,
         pretrained: Path | None = None,
+        start: Path | None = None,
     ) -> None:
-        self._dataset, self.settings = dataset, settings
+        self._dataset, self.settings, self._start = dataset, settings, start
         self.sampler = Sampler(dataset, sampling, model.prefix)
         self._wants_sentences = not (pretrained and self.sampler.joins_passages)
         self.architecture: Architecture
@@ -40,7 +44,7 @@ class Job:
 
             self.architecture = Pretrained(pretrained, model, settings, self.sampler.texts())
         else:
-            self.architecture = Scratch(model, settings, self.sampler.texts())
+            self.architecture = Scratch(model, settings, self.sampler.texts(), start)
         self.batches = Batches(self.sampler, self.architecture, settings)
         self.schedule = Schedule(settings, dataset.settings.stages, self.batches.steps_in_epoch)
 
@@ -50,10 +54,18 @@ class Job:
 
     def write(self, weights: Weights, folder: Path, final: bool) -> dict[str, Any]:
         """Write a model's files but its card, and return what that must say of them."""
-        if self._wants_sentences:
+        if self._start:  # A few corrections would teach a new one next to nothing.
+            shutil.copyfile(self._start / SEGMENTER, folder / SEGMENTER)
+        elif self._wants_sentences:
             np.save(folder / SEGMENTER, self._segmenter.weights.astype(np.float16))
+        if self._styles:
+            self._styles.save(folder)
         parameters = sum(each.numel() for each in weights.values())
         return {"parameters": parameters, **self.architecture.write(weights, folder, final)}
+
+    @cached_property
+    def _styles(self) -> Styles | None:
+        return learn_styles(self._dataset)
 
     @cached_property
     def _segmenter(self) -> Segmenter:

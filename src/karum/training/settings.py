@@ -14,6 +14,7 @@ _SHORT_PRECISIONS = {"bf16": "bfloat16", "fp16": "float16", "fp32": "float32"}
 class ModelSettings(Settings):
     pretrained: str
     prefix: str
+    start_from: str
     vocabulary: int = Field(ge=100)
     width: int = Field(ge=8)
     heads: int = Field(ge=1)
@@ -27,6 +28,8 @@ class ModelSettings(Settings):
             raise ValueError("width must be a multiple of twice the heads")
         if self.prefix and not self.pretrained:
             raise ValueError("a prefix is for a pretrained model")
+        if self.start_from and self.pretrained:
+            raise ValueError("give pretrained or start_from, not both")
         return self
 
 

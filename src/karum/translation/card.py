@@ -9,7 +9,7 @@ from typing import Any
 from karum.errors import InputError
 from karum.notation import NORMALIZER_VERSION
 
-MODEL_FORMAT = 3
+MODEL_FORMAT = 4
 BUNDLED_MODEL = Path(__file__).parent.parent / "models" / "compact"
 CARD = "card.json"
 TOKENIZER = "tokenizer.model"

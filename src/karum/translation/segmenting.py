@@ -13,7 +13,7 @@ from karum.notation.screening import Likeness, is_heading, is_transliteration, l
 from karum.notation.words import source_words, written_spans
 
 _BOUNDARY_LOG_ODDS = 0.5
-_LONGEST_SENTENCE = 20  # Words.
+_LONGEST_SENTENCE = 32  # Words. A cut that is only forced costs more than a long sentence does.
 _LONGEST_PASSAGE = 50  # About 500 bytes.
 _LONGEST_WORD = 100  # Characters.
 _NOT_TRANSLITERATION = "this is not a transliteration, and was not translated"

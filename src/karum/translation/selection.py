@@ -7,7 +7,7 @@ import numpy as np
 
 from karum.errors import InputError
 from karum.notation import normalize_source
-from karum.translation.utilities import Utility
+from karum.translation.utilities import LIKELIHOOD, STYLE, Utility
 
 MAX_CANDIDATES = 1000
 MAX_POOL_CHARACTERS = 1_000_000
@@ -20,6 +20,7 @@ class Candidate:
     log_probability: float = 0.0  # The mean for a token.
     finished: bool = True
     weight: float = 1.0
+    style: float = 1.0  # How well it keeps to its text's style.
 
 
 def best_candidate(candidates: Sequence[Candidate], utility: Utility, source: str = "") -> Candidate | None:
@@ -35,7 +36,11 @@ def best_candidate(candidates: Sequence[Candidate], utility: Utility, source: st
     if len(distinct) < 2:
         return next(iter(distinct), None)
     weights = np.array(list(shares.values())) / sum(each.weight for each in candidates)
-    values = utility.of(list(shares), weights, source, np.exp([each.log_probability for each in distinct]))
+    known = {
+        LIKELIHOOD: np.exp([each.log_probability for each in distinct]),
+        STYLE: np.array([each.style for each in distinct]),
+    }
+    values = utility.of(list(shares), weights, source, known)
     return distinct[int((values >= values.max() - _TIE).argmax())]
 
 
@@ -49,9 +54,9 @@ def select(
     """The best of several translations of one text; None if all are empty."""
     parsed = Utility.parse(utility) if isinstance(utility, str) else utility
     if parsed.needs_model:
-        raise InputError("the utility likelihood needs a model's scores, which only `translate` has")
+        raise InputError("the utilities likelihood and style need a model, which only `translate` has")
     if parsed.needs_source and not isinstance(transliteration, str):
-        raise InputError("the utilities numbers, names and gaps need the 'transliteration'")
+        raise InputError("the utilities numbers, figures, names and gaps need the 'transliteration'")
     if not isinstance(candidates, list | tuple) or not all(isinstance(each, str) for each in candidates):
         raise InputError("'candidates' must be a list of strings")
     if len(candidates) > MAX_CANDIDATES or sum(map(len, candidates)) > MAX_POOL_CHARACTERS:

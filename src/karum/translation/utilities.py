@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,11 +15,12 @@ from numpy.typing import NDArray
 from karum.errors import InputError
 from karum.evaluation.pairwise import Pool
 from karum.notation import GAP
-from karum.notation.amounts import number_warnings
+from karum.notation.amounts import in_source_units, number_warnings
 from karum.notation.names import name_likeness, names_in_english
-from karum.notation.numbers import fold_compounds
+from karum.notation.numbers import fold_compounds, quantities
 
 Values = NDArray[np.float64]
+FIGURES, LIKELIHOOD, STYLE = "figures", "likelihood", "style"
 _SAME_NAME = 0.7
 _WEIGHT = r"[0-9]*\.?[0-9]+"
 _TERM = re.compile(rf"(?:({_WEIGHT}) ?\*? ?)?(chrf\+\+|[a-z]+)(?: ?[=:] ?({_WEIGHT}))? ?(?:[+,] ?(?=\S)|$)")
@@ -28,6 +30,14 @@ def _numbers(source: str, texts: Sequence[str]) -> Values:
     """Halved by the first number that is dropped or invented, a third with the second, and so on."""
     source = fold_compounds(source)
     return np.array([1 / (1 + len(number_warnings(source, text))) for text in texts])
+
+
+def _figures(source: str, texts: Sequence[str]) -> Values:
+    """The same, for the source's numerals that a reader won't find in figures. A converted weight can be put back."""
+    if not (numerals := Counter(quantities(source := fold_compounds(source)))):
+        return np.ones(len(texts))
+    found = (Counter(quantities(in_source_units(source, text))) for text in texts)
+    return np.array([1 / (1 + (numerals - each).total()) for each in found])
 
 
 def _gaps(source: str, texts: Sequence[str]) -> Values:
@@ -50,9 +60,8 @@ _CONSENSUS: dict[str, Callable[[Pool], Values]] = {
     "chrf++": attrgetter("chrf_plus"),
     **{name: attrgetter(name) for name in ("chrf", "bleu", "score", "jaccard")},
 }
-_AGREEMENT = {"numbers": _numbers, "names": _names, "gaps": _gaps}
-_LIKELIHOOD = "likelihood"
-NAMES = (*_CONSENSUS, *_AGREEMENT, _LIKELIHOOD)
+_AGREEMENT = {"numbers": _numbers, FIGURES: _figures, "names": _names, "gaps": _gaps}
+NAMES = (*_CONSENSUS, *_AGREEMENT, LIKELIHOOD, STYLE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +92,14 @@ class Utility:
 
     @property
     def needs_model(self) -> bool:
-        return _LIKELIHOOD in self.weights
+        return bool(self.weights.keys() & {LIKELIHOOD, STYLE})
 
-    def of(self, texts: Sequence[str], shares: Values, source: str, likelihoods: Values) -> Values:
-        """For distinct texts, each of which stands for its share of the references."""
+    def of(self, texts: Sequence[str], shares: Values, source: str, known: Mapping[str, Values]) -> Values:
+        """For distinct texts, each of which stands for its share of the references. `known` is the model's say."""
         pool, values = Pool(texts), np.zeros(len(texts))
         for name, weight in self.weights.items():
             if name in _CONSENSUS:
                 values += weight * (_CONSENSUS[name](pool) @ shares)
             else:
-                values += weight * (likelihoods if name == _LIKELIHOOD else _AGREEMENT[name](source, texts))
+                values += weight * (known[name] if name in known else _AGREEMENT[name](source, texts))
         return values

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import exported, write_csv
+from conftest import exported, read_csv, write_csv
 from drawing import drawn, heading
 from smollm import llama_server, write_gguf
 
@@ -86,3 +86,24 @@ def test_a_server_with_no_batches_and_a_model_with_no_eyes_are_named(server):
     with pytest.raises(karum.KarumError, match="image input is not supported"):
         karum.mine("scan.png", llm=smol(server), workers=1)
     assert not Path("karum.db").exists()
+
+
+@pytest.mark.parametrize("name", ["second", "sixth"])
+def test_the_winners_whole_systems_run_with_a_tiny_model(server, byt5, monkeypatch, name):
+    """Of the sixth team's 15 models, the two that differ most are trained."""
+    monkeypatch.setenv("OPENAI_BASE_URL", server)
+    for folder in ("deep-past", "editions"):
+        Path(folder).mkdir()
+    rows = [["a", f"KIŠIB ku-li-a {SOURCE}", f"Seal of Kuliya. {ENGLISH}", "en"], ["b", "IGI e-lá-ma", "", ""]]
+    write_csv("deep-past/train.csv", HEADER, *rows, ["c", "2 GÍN KÙ.GI al-qé", "Ich nahm 2 Seqel Gold.", "de"])
+    write_csv("deep-past/test.csv", HEADER[:2], [1, SOURCE])
+    drawn(
+        "editions/a.pdf", [heading("Kt 94/k 1"), (60, 130, "3 ma-na AN.NA al-qé"), (60, 160, "I took 3 minas of tin.")]
+    )
+    members = "[[members]]\nname = 'v5'\nextends = 'sixth-v5'\n[[members]]\nname = 'v6'" * (name == "sixth")
+    Path("recipe.toml").write_text(f"extends = '{name}'\n{members}")
+    small = {"model.pretrained": byt5, "training.epochs": 1, "training.accumulation": 1, "mine.workers": 1}
+    result = karum.run("recipe.toml", llm="SmolLM2", overrides=small | {"llm.max_tokens": 12, "llm.attempts": 1})
+    asked = [each.name for each in result.steps if "questions got a reply" in each.note]
+    assert asked == ["mine", "align", "enrich english", "enrich labels"][: 3 + (name == "sixth")]
+    assert [row["id"] for row in read_csv("runs/recipe/submission.csv") if row["translation"]] == ["1"]

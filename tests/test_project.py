@@ -32,7 +32,7 @@ def test_imports_run_one_way_and_only_training_has_torch():
     order = re.findall(r"^\| `(\w+)` \|", page("docs/architecture.md"), re.MULTILINE)
     for path in PACKAGE.glob("*/**/*.py"):
         package = path.relative_to(PACKAGE).parts[0]
-        allowed = {"cores", "errors", "progress", "settings", *order[: order.index(package) + 1]}
+        allowed = {"cores", "errors", "extras", "progress", "settings", "terminal", *order[: order.index(package) + 1]}
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 top, *inner = (getattr(node, "module", None) or node.names[0].name).split(".")

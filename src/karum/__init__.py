@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from karum.pipeline.checking import check as check
     from karum.pipeline.checking import check_file as check_file
     from karum.pipeline.checking import learn_vocabulary as learn_vocabulary
+    from karum.pipeline.doctor import doctor as doctor
     from karum.pipeline.enriching import export_words as export_words
     from karum.pipeline.enriching import fetch_oare as fetch_oare
     from karum.pipeline.enriching import import_oare as import_oare
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from karum.pipeline.ocr import ocr_files as ocr_files
     from karum.pipeline.ocr import read_print as read_print
     from karum.pipeline.ocr import train_ocr as train_ocr
+    from karum.pipeline.system.running import run as run
+    from karum.pipeline.system.template import init as init
     from karum.pipeline.training import estimate_training as estimate_training
     from karum.pipeline.training import train as train
     from karum.pipeline.translating import Translator as Translator
@@ -63,12 +66,14 @@ _MODULES = {
     "check": "pipeline.checking",
     "check_file": "pipeline.checking",
     "convert": "pipeline.models",
+    "doctor": "pipeline.doctor",
     "estimate_training": "pipeline.training",
     "export": "corpus.exporting",
     "export_words": "pipeline.enriching",
     "fetch_oare": "pipeline.enriching",
     "import_files": "corpus.importing",
     "import_oare": "pipeline.enriching",
+    "init": "pipeline.system.template",
     "learn_statistics": "alignment.aligner",
     "learn_vocabulary": "pipeline.checking",
     "load_rules": "formats.rule_files",
@@ -79,6 +84,7 @@ _MODULES = {
     "normalize_file": "formats.lines",
     "ocr_files": "pipeline.ocr",
     "read_print": "pipeline.ocr",
+    "run": "pipeline.system.running",
     "save_prompts": "llm.prompting",
     "score": "evaluation.metrics",
     "score_alignment": "pipeline.aligning",

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import shlex
 import sys
 from dataclasses import asdict
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import karum
 from karum.cli.llm_flags import take_llm, take_vision
 from karum.cores import core_count
-from karum.errors import InputError
+from karum.errors import InputError, KarumError
 from karum.formats.files import refuse_to_overwrite
 
 log = logging.getLogger(__name__)
@@ -228,6 +229,31 @@ def train_ocr(out: str, **options: Any) -> None:
     """Train a recogniser for scans. The same command resumes a run that was stopped."""
     karum.train_ocr(out, **options)
     print(f"Saved the recogniser in {out}.")
+
+
+def run(recipe: str, out: str | None, **options: Any) -> None:
+    """Do all that a recipe says, from importing to a submission, redoing only what has changed."""
+    print(karum.run(recipe, out, **options))
+
+
+def init(file: str, extends: str) -> None:
+    """Write a recipe to start from, with every key explained."""
+    karum.init(file, extends=extends)
+    log.info("Wrote %s. Set its paths, then try: karum run %s --dry-run", *[shlex.quote(file)] * 2)
+
+
+def doctor(corpus: str | None) -> None:
+    """Say which extras, devices and data are here, and what to do about the rest."""
+    print(*(symptoms := karum.doctor(corpus)), sep="\n")
+    if faulty := [each.subject for each in symptoms if each.state == "FAULT"]:
+        raise KarumError(f"see the advice on: {', '.join(faulty)}")
+
+
+def completion(shell: str) -> None:
+    """Print the script that makes a shell complete karum's commands."""
+    from karum.cli.completion import script
+
+    print(script(shell))
 
 
 def version() -> None:

@@ -227,4 +227,18 @@ def make_parser() -> ArgumentParser:
     flag("--words", nargs="+", default=[], metavar="FILE", help="a text or a word list for each language")
     flag("--steps", type=int, default=SUPPRESS, metavar="N", help="by default as many as the bundled one had")
     flag("--lines", type=int, default=SUPPRESS, metavar="N", help="in each step; by default 32")
+
+    flag = command(commands.run, "recipe", "--set", "--corpus")
+    flag("--out", metavar="DIR", help="the run's folder; by default runs/ and the recipe's name")
+    flag("--llm", metavar="MODEL", help="for the steps that the recipe gives an LLM; it is at $OPENAI_BASE_URL")
+    flag("--dry-run", action="store_true", help="print the steps and why each would be done; change nothing")
+
+    flag = command(commands.init)
+    flag("file", nargs="?", default="recipe.toml", metavar="FILE", help="by default recipe.toml")
+    flag("--extends", default="laptop", metavar="RECIPE", help="the shipped recipe to start from; by default laptop")
+
+    command(commands.doctor, "--corpus")
+
+    flag = command(commands.completion)
+    flag("shell", choices=["bash", "zsh", "fish", "powershell"], help='for bash: eval "$(karum completion bash)"')
     return parser

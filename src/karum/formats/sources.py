@@ -39,13 +39,24 @@ def read_sources(paths: Iterable[StrPath], encoding: str) -> Iterator[tuple[StrP
                     log.info("%s is not imported: %s", display_name(path), notice)
 
 
+def files_read_from(path: Path) -> list[Path]:
+    """All that bear on what an import of this file or folder adds."""
+    if path.is_dir():
+        return [each for each in sorted(path.iterdir()) if _is_listed(each) and each.name.lower() not in _NOT_IMPORTED]
+    return list(parallel.parallel_files(path)) if path.suffix.lower() in parallel.SUFFIXES else [path]
+
+
+def _is_listed(path: Path) -> bool:
+    """Hidden files, and the lock files of open workbooks, hold no tablets."""
+    return path.suffix.lower() in _IN_FOLDERS and not path.name.startswith((".", "~$")) and not path.is_dir()
+
+
 def _files_in(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_dir() and not path.name.startswith("."):
             log.info("%s is not imported: name a folder within a folder by itself", path)
             continue
-        # Hidden files, and the lock files of open workbooks, hold no tablets.
-        if path.suffix.lower() in _IN_FOLDERS and not path.name.startswith((".", "~$")):
+        if _is_listed(path):
             if path.suffix.lower() not in parallel.SUFFIXES or all(map(Path.exists, parallel.parallel_files(path))):
                 yield path
             else:

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic
 
-from karum.errors import InputError
+from karum.extras import require_extra
 from karum.llm.cache import ReplyCache
 from karum.llm.prompting import load_prompts
 from karum.llm.questions import BadReply, Question, Reply, Result
@@ -113,8 +112,7 @@ class Client:
 @contextmanager
 def open_client(llm: LLM, folder: Path) -> Iterator[Client]:
     """`folder` is the cache's. Whatever is wrong with the settings is reported here, before any work is done."""
-    if not find_spec("openai"):
-        raise InputError("--llm needs the `llm` extra: in karum's folder, run pip install '.[llm]'")
+    require_extra("llm", "--llm")
     from karum.llm.sending import Sender
     from karum.llm.server import address_of
 

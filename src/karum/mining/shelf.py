@@ -1,7 +1,6 @@
 """The files to be mined. One that can't be read is named and skipped."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,11 +12,11 @@ from karum.formats.files import StrPath
 from karum.mining import publications
 from karum.mining.pages import Line, Page
 from karum.mining.reading import IMAGES, Method
+from karum.mining.series import page_number, series_of
 from karum.mining.workers import Cluster, Cores, Reader, Volume, open_volume
 
 log = logging.getLogger(__name__)
 _TABLES = (".csv", ".tsv")
-_LAST_NUMBER = re.compile(r"[0-9]{1,5}(?=[^0-9]*$)")
 
 
 class Shelf:
@@ -33,7 +32,7 @@ class Shelf:
         self.failures: list[tuple[str, str]] = []
         self.paths: list[Path] = []
         self._volumes: dict[Path, Volume] = {}
-        found = {path.resolve(): path for given in paths for path in _files_in(Path(given))}
+        found = {path.resolve(): path for given in paths for path in files_in(Path(given))}
         if not found:
             raise InputError("nothing to mine: give PDFs, page images, publications.csv, or a folder that holds some")
         for path in found.values():
@@ -85,11 +84,10 @@ class Shelf:
 
 
 def _series_among(volumes: Sequence[Volume]) -> dict[Path, dict[int, Path]]:
-    """Images such as `p09.png` and `p10.png` are pages 9 and 10 of one document, `p*.png`."""
     found: dict[Path, list[tuple[int, Path]]] = defaultdict(list)
     for path in (each.path for each in volumes if each.pages == 1 and each.path.suffix.lower() in IMAGES):
-        if number := _LAST_NUMBER.search(path.stem):
-            found[_series_of(path)].append((int(number[0]), path))
+        if (number := page_number(path)) is not None:
+            found[series_of(path)].append((number, path))
     return {pattern: dict(sorted(files)) for pattern, files in found.items() if 1 < len(dict(files)) == len(files)}
 
 
@@ -97,16 +95,12 @@ def file_of_page(document: Path, number: int) -> tuple[Path, int]:
     """As `Shelf.locate`, for a document that was mined earlier."""
     if "*" in document.stem and not document.exists():
         for path in document.parent.iterdir():
-            if (found := _LAST_NUMBER.search(path.stem)) and int(found[0]) == number and _series_of(path) == document:
+            if page_number(path) == number and series_of(path) == document:
                 return path, 0
     return document, number - 1
 
 
-def _series_of(path: Path) -> Path:
-    return path.with_stem(_LAST_NUMBER.sub("*", path.stem))
-
-
-def _files_in(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return [

@@ -12,13 +12,13 @@ from karum.datasets.holdout import read_test_texts
 from karum.datasets.selection import select_dataset
 from karum.formats.files import DEFAULT_ENCODING, StrPath, require_vacant
 from karum.pipeline.aligning import align
-from karum.pipeline.recipe import Overrides, Recipe, load_recipe
+from karum.pipeline.recipe import Overrides, Recipe, RecipeLike, load_recipe
 
 log = logging.getLogger(__name__)
 
 
 def build(
-    recipe: StrPath,
+    recipe: RecipeLike,
     out: StrPath,
     *,
     corpus: StrPath | None = None,

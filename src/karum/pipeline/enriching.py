@@ -29,7 +29,7 @@ from karum.llm.usage import Usage
 from karum.pipeline.building import aligned_corpus
 from karum.pipeline.llms import client_for
 from karum.pipeline.models import cache_folder
-from karum.pipeline.recipe import Recipe, load_recipe
+from karum.pipeline.recipe import Recipe, RecipeLike, load_recipe
 from karum.pipeline.translating import Translator
 from karum.progress import progress_bar
 
@@ -119,7 +119,7 @@ def make_labels(
     llm: LLM | str | None = None,
     model: StrPath | Sequence[StrPath] | None = None,
     corpus: StrPath | None = None,
-    recipe: StrPath = "default",
+    recipe: RecipeLike = "default",
     limit: int | None = None,
     redo: bool = False,
 ) -> EnrichmentReport:

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from karum.corpus.importing import add_files
 from karum.corpus.languages import load_identifier
 from karum.corpus.store import Corpus
 from karum.errors import InputError, KarumError
+from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
 from karum.formats.records import Record, Skipped
 from karum.llm.settings import LLM
@@ -173,8 +173,7 @@ def require_all_read(failures: Sequence[tuple[str, str]]) -> None:
 
 
 def require_pdf_extra() -> None:
-    if not all(map(find_spec, ("pypdfium2", "onnxruntime", "cv2", "PIL"))):
-        raise InputError("mining needs the `pdf` extra: in karum's folder, run pip install '.[pdf]'")
+    require_extra("pdf", "mining")
 
 
 @contextmanager

@@ -5,10 +5,10 @@ import json
 import logging
 import os
 import re
-from importlib.util import find_spec
 from pathlib import Path
 
 from karum.errors import InputError
+from karum.extras import require_extra
 from karum.formats.files import StrPath, new_folder, require_vacant
 from karum.translation.card import BUNDLED_MODEL, CARD, FULL_WEIGHTS, MODEL_FORMAT
 
@@ -87,11 +87,7 @@ def _convert(name: StrPath, folder: Path, out: Path, quantization: str, prefix: 
 
 
 def _require_extra(name: StrPath) -> None:
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError(
-            f"{name} is no karum folder, and a Hugging Face model needs the `train` extra: "
-            "in karum's folder, run pip install '.[train]'"
-        )
+    require_extra("train", f"{name} is no karum folder, and a Hugging Face model")
 
 
 def _download(name: str) -> Path:

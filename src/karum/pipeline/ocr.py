@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 from karum.corpus.store import Corpus
 from karum.errors import InputError
+from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, read_text, refuse_to_overwrite
 from karum.mining.ocr.recognizer import load_model
 from karum.notation import normalize
@@ -44,8 +44,8 @@ def train_ocr(
     encoding: str = DEFAULT_ENCODING,
 ) -> None:
     """Train a line recogniser for `mine`, on the corpus's words and those of one text file for each other language."""
-    if not all(map(find_spec, ("torch", "safetensors", "onnx", "cv2", "PIL"))):
-        raise InputError("train-ocr needs two extras: in karum's folder, run pip install '.[train,pdf]'")
+    for extra in ("train", "pdf"):
+        require_extra(extra, "training a recogniser")
     from karum.training.ocr.job import train_recognizer
     from karum.training.ocr.texts import Vocabulary, Writer, spellings_in
 

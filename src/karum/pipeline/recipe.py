@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,6 +12,7 @@ from karum.datasets.sampling import SamplingSettings
 from karum.datasets.settings import DatasetSettings
 from karum.errors import InputError, unknown_key
 from karum.formats.files import StrPath, read_toml
+from karum.pipeline.system.settings import DEFAULTS, SECTIONS, System, with_paths_from
 from karum.settings import Settings
 from karum.training.settings import ALTERNATIVES, ModelSettings, TrainingSettings
 
@@ -28,22 +29,23 @@ class Recipe(Settings):
     training: TrainingSettings
 
 
-_KEYS = [
-    f"{section}.{key}"
-    for section, field in Recipe.model_fields.items()
-    for key in getattr(field.annotation, "model_fields", ())
-]
+RecipeLike = StrPath | Recipe
+_Checked = TypeVar("_Checked", Recipe, System)
+_SECTIONS: dict[str, Any] = {name: field.annotation for name, field in Recipe.model_fields.items()} | SECTIONS
+_KEYS = [f"{section}.{key}" for section, settings in _SECTIONS.items() for key in settings.model_fields]
 
 
-def load_recipe(recipe: StrPath, overrides: Overrides = ()) -> Recipe:
+def load_recipe(recipe: RecipeLike, overrides: Overrides = ()) -> Recipe:
     members = load_members(recipe, overrides)
     if "" not in members:
         raise InputError(f"{recipe} is an ensemble of {len(members)} recipes; name one recipe")
     return members[""]
 
 
-def load_members(recipe: StrPath, overrides: Overrides = ()) -> dict[str, Recipe]:
+def load_members(recipe: RecipeLike, overrides: Overrides = ()) -> dict[str, Recipe]:
     """Each member of an ensemble by name. A plain recipe is one member, with the empty name."""
+    if isinstance(recipe, Recipe):
+        return {"": recipe}
     layers, last = _layers(recipe, Path(), ()), override_layers(overrides)
     # Those of the nearest recipe that has any. What extends that recipe holds for them all.
     place = max((index for index, layer in enumerate(layers) if "members" in layer), default=None)
@@ -54,6 +56,13 @@ def load_members(recipe: StrPath, overrides: Overrides = ()) -> dict[str, Recipe
         stack = [*(layers[:place] if inherited is None else inherited), layers[place], own, *layers[place + 1 :], *last]
         members[name] = _validated(f"{recipe}: {name}", stack)
     return members
+
+
+def load_system(recipe: StrPath, overrides: Overrides = ()) -> System:
+    values = read_toml(DEFAULTS)
+    for layer in [*_layers(recipe, Path(), ()), *override_layers(overrides)]:
+        values = _merged(values, {name: keys for name, keys in layer.items() if name in SECTIONS})
+    return _checked(str(recipe), System, values)
 
 
 def override_layers(overrides: Overrides) -> list[_Layer]:
@@ -93,6 +102,8 @@ def _layers(recipe: StrPath, folder: Path, below: tuple[Path, ...]) -> list[_Lay
     layer, below = read_toml(path), (*below, path)
     if "members" in layer:
         layer["members"] = _members(layer["members"], below)
+    if str(recipe) not in SHIPPED:  # A shipped one's paths are found from the current folder.
+        layer = with_paths_from(path.parent, layer)
     return [*(_inherited(layer, below) or ()), _located(layer, path.parent)]
 
 
@@ -112,6 +123,8 @@ def _members(tables: object, below: tuple[Path, ...]) -> dict[str, tuple[list[_L
         name = table.pop("name", None)
         if not (isinstance(name, str) and _MEMBER_NAME.fullmatch(name)) or name in members:
             raise InputError(f"{path}: each member needs a name of its own, in small letters, digits and hyphens")
+        if shared := next((each for each in table if each in SECTIONS), None):
+            raise InputError(f"{path}: [{shared}] holds for all members, and can't be set for {name}")
         members[name] = _inherited(table, below), _located(table, path.parent)
         if any("members" in layer for layer in (*(members[name][0] or ()), table)):
             raise InputError(f"{path}: the member {name} can't be an ensemble itself")
@@ -120,16 +133,14 @@ def _members(tables: object, below: tuple[Path, ...]) -> dict[str, tuple[list[_L
 
 def _located(layer: _Layer, folder: Path) -> _Layer:
     """A model's folder is found from the recipe's own."""
-    name = _pretrained(layer)
-    return (
-        _merged(layer, {"model": {"pretrained": str((folder / name).resolve())}})
-        if name and (folder / name).is_dir()
-        else layer
-    )
+    for key in ("pretrained", "start_from"):
+        if (name := _model_named(layer, key)) and (folder / name).is_dir():
+            layer = _merged(layer, {"model": {key: str((folder / name).resolve())}})
+    return layer
 
 
-def _pretrained(layer: _Layer) -> str | None:
-    name = layer["model"].get("pretrained") if isinstance(layer.get("model"), dict) else None
+def _model_named(layer: _Layer, key: str = "pretrained") -> str | None:
+    name = layer["model"].get(key) if isinstance(layer.get("model"), dict) else None
     return name if isinstance(name, str) else None
 
 
@@ -148,13 +159,16 @@ def _merged(base: _Layer, layer: _Layer) -> _Layer:
 
 def _validated(name: str, layers: Sequence[_Layer]) -> Recipe:
     # What suits a small model from scratch would ruin a pretrained one.
-    fine_tunes = next((each for each in map(_pretrained, reversed(layers)) if each is not None), "")
+    fine_tunes = next((each for each in map(_model_named, reversed(layers)) if each is not None), "")
     values = read_toml(SHIPPED["default"])
     for layer in [read_toml(SHIPPED["byt5"]), *layers] if fine_tunes else layers:
         values = _merged(values, layer)
-    values.pop("members", None)
+    return _checked(name, Recipe, {key: each for key, each in values.items() if key not in ("members", *SECTIONS)})
+
+
+def _checked(name: str, settings: type[_Checked], values: _Layer) -> _Checked:
     try:
-        return Recipe.model_validate(values)
+        return settings.model_validate(values)
     except ValidationError as error:
         faults = [
             _unknown(key)
@@ -169,4 +183,4 @@ def _validated(name: str, layers: Sequence[_Layer]) -> Recipe:
 def _unknown(key: str) -> str:
     if misplaced := [known for known in _KEYS if known.partition(".")[2] == key.rpartition(".")[2]]:
         return f"unknown key {key} (did you mean {misplaced[0]}?)"
-    return unknown_key(key, ["extends", "members", *Recipe.model_fields, *_KEYS])
+    return unknown_key(key, ["extends", "members", *_SECTIONS, *_KEYS])

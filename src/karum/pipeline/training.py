@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +10,12 @@ from karum.datasets.dataset import Dataset
 from karum.datasets.holdout import read_test_texts
 from karum.datasets.selection import holding_out_fold, without_overlap
 from karum.errors import InputError
+from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, require_vacant
 from karum.pipeline.building import dataset_from_corpus
 from karum.pipeline.cards import read_test_set
 from karum.pipeline.models import ENSEMBLE, locate_pretrained
-from karum.pipeline.recipe import Overrides, Recipe, load_members, override_layers
+from karum.pipeline.recipe import Overrides, Recipe, RecipeLike, load_members, override_layers
 from karum.pipeline.workspace import Workspace, first_difference
 from karum.translation.card import CARD, read_card
 
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def train(
-    recipe: StrPath | None,
+    recipe: RecipeLike | None,
     out: StrPath,
     *,
     data: StrPath | None = None,
@@ -64,7 +64,7 @@ def train(
 
 
 def estimate_training(
-    recipe: StrPath | None,
+    recipe: RecipeLike | None,
     *,
     data: StrPath | None = None,
     corpus: StrPath | None = None,
@@ -83,18 +83,17 @@ class _Plan:
 
     def __init__(
         self,
-        recipe: StrPath | None,
+        recipe: RecipeLike | None,
         data: StrPath | None,
         corpus: StrPath | None,
         tests: Sequence[StrPath],
         overrides: Overrides,
         folds: int | None,
     ) -> None:
-        if not all(map(find_spec, ("torch", "safetensors", "accelerate"))):
-            raise InputError("training needs the `train` extra: in karum's folder, run pip install '.[train]'")
+        require_extra("train", "training")
         self.members = load_members(_default_recipe() if recipe is None else recipe, overrides)
         if folds is not None:
-            self.members = _folds(self.members, folds)
+            self.members = in_folds(self.members, folds)
         if len({each.training.parallel for each in self.members.values()}) > 1:
             raise InputError("all the members of an ensemble must have the same training.parallel")
         self._tests = {Path(path).name: read_test_set(path) for path in tests}
@@ -165,7 +164,7 @@ def _default_recipe() -> str:
     return name
 
 
-def _folds(members: dict[str, Recipe], count: int) -> dict[str, Recipe]:
+def in_folds(members: dict[str, Recipe], count: int) -> dict[str, Recipe]:
     if not 2 <= count <= 100:
         raise InputError(f"there can be from 2 to 100 folds, not {count}")
     return {

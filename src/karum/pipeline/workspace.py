@@ -14,7 +14,7 @@ _RUN, _LOCK, _DIVERGED = "run.json", "run.lock", "diverged"
 _SCRATCH = ("draft", ".*tmp*")
 _OWN = (*_SCRATCH, "*.safetensors", "log.jsonl", "curves.svg", _DIVERGED, _RUN, _LOCK)
 # What may differ when a run is resumed: these change how a step is worked out, and not what it is.
-_FREE = ("gradient_checkpointing", "compile", "precision")
+FREE = ("gradient_checkpointing", "compile", "precision")
 _FREE_AFTER_DIVERGING = ("learning_rate", "clip")
 
 
@@ -41,7 +41,7 @@ class Workspace:
             raise InputError(f"another run is training in {folder} now. Choose another --out.") from None
         with lock:
             if (folder / "checkpoint.safetensors").exists():
-                free = _FREE + _FREE_AFTER_DIVERGING * (folder / _DIVERGED).exists()
+                free = FREE + _FREE_AFTER_DIVERGING * (folder / _DIVERGED).exists()
                 if key := first_difference(self._stored_run(), run, free):
                     raise InputError(
                         f"{folder} holds an unfinished run of another recipe or dataset ({key} differs). {advice}"
@@ -80,7 +80,7 @@ class Workspace:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
 
-def first_difference(old: Any, new: dict[str, Any], free: tuple[str, ...] = _FREE) -> str:
+def first_difference(old: Any, new: dict[str, Any], free: tuple[str, ...] = FREE) -> str:
     """The first key of `new` that `old` has otherwise, or nothing."""
     for key, value in new.items():
         other = old.get(key) if isinstance(old, dict) else None

@@ -178,3 +178,27 @@ def test_the_confidence_is_fitted_to_what_tells():
 def test_a_formula_is_surer_than_a_jumble():
     sure, unsure = karum.Translator().drafts(["KIŠIB ku-li-a DUMU e-lá-ma", "ú-ša-ah-da-ar ki-il5 nu-ta-e-ra-ší"])
     assert sure.confidence > 0.5 > 0.35 > unsure.confidence > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "what"),
+    [
+        ("[1(u)] 2(disz) ma-na", "number 12"),
+        ("1. IGI [bu]-za-\n2. zi", "name bu-za-zi"),
+        ("1 a-na\n2 [2] ma-na", "number 2"),
+    ],
+)
+def test_a_restoration_is_found_in_any_part_of_a_word(text, what):
+    found = [each.message for each in karum.check(text, "Buzāzu") if each.kind == "restored"]
+    assert found == [f"the {what} rests on signs that the editor restored"]
+
+
+def test_a_check_of_very_much_is_done_or_refused():
+    signs = ["na", "ku", "li", "ba", "šu", "ta", "ri", "hu", "za", "pí"]
+    words = [f"[{first}]-{second}-{third}" for first in signs for second in signs for third in signs]
+    names = [f"X{first}x{second}" for first in signs for second in signs]
+    english = f"{' '.join(names)} {'a' * 50_000} month {'1' * 5000}"
+    found = karum.check(f"{' '.join(words)} ITU.KAM hu-bu-ur lá", english)
+    assert {"name", "negation"} <= {each.kind for each in found}
+    with pytest.raises(karum.InputError, match="3,000"):
+        karum.check("a-na " * 3001, "To")

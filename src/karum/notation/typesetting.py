@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from karum.notation.characters import GAP, SUBSCRIPT_DIGITS
 from karum.notation.signs import special_letters
-from karum.notation.words import is_apparatus, written_tokens
+from karum.notation.words import LINE_NUMBER, is_apparatus, opens_line, written_tokens
 
 PRINTED_GAP = "[…]"
 _LETTERS = r"(?:[^\W\d_½⅓⅔¼¾⅙⅚⁰¹²³⁴-⁹₀-ₓᴬ-ᶻʰ-ʸⁱ]|(?<=[sStT]),(?=[a-zA-Z0-9#]))+"
+_REMARK_MARKS = re.compile(r"^[@$ ]+|(?<=^\()\$ ?| ?\$(?=\)$)")
 _PIECE = re.compile(
-    rf"(?P<gap>{GAP}|<big_gap>)|(?P<switch>_)|(?P<numeral>[0-9/]+\([a-z0-9'@]+\))"
+    rf"(?P<gap>{GAP}|<big_gap>)|(?P<switch>_)|(?P<numeral>[0-9/]{{1,9}}\([a-z0-9'@]+\))(?P<chipped>#?)"
     r"|\{(?P<determinative>[^{}]{1,30})\}|\((?P<marked>d|m|f|ki|TÚG|GIŠ)\)"
     r"|(?P<raised>[ᴬ-ᶻʰ-ʸⁱ]+|(?<![^\s\[-])d(?=[A-Z][A-ZŠ]))"
     rf"|(?P<sign>{_LETTERS})(?P<close>[\]⸣]?)(?P<index>[0-9{SUBSCRIPT_DIGITS}ₓ]{{0,2}})(?P<damaged>#?)"
@@ -68,15 +69,15 @@ class Typesetter:
         lines: list[Line] = []
         for index, token in enumerate(tokens):
             text = unicodedata.normalize("NFC", token[0])
-            if not index or "\n" in written[tokens[index - 1].end() : token.start()]:
+            if opens_line(tokens, index):
                 lines.append(Line("", []))
                 self._in_logogram &= not index
-                if text[0].isdigit() and (index not in given or is_apparatus(text)):
-                    lines[-1].number = text
-                    continue
-            line = lines[-1].tokens
-            if text[0] in "@$" or (is_apparatus(text) and not given.get(index)):
-                pieces = [Piece(text.lstrip("@$ "), Style.APPARATUS)]
+            line, is_wordless = lines[-1].tokens, index not in given
+            if is_wordless and LINE_NUMBER.match(text) and not (lines[-1].number or any(each.words for each in line)):
+                lines[-1].number = text  # A side may stand before it.
+                continue
+            if text.startswith(("@", "$", "($")) or (is_wordless and is_apparatus(text)):
+                pieces = [Piece(_REMARK_MARKS.sub("", text), Style.APPARATUS)]
             else:
                 pieces = self.pieces(text)
             if line and given.get(index) == line[-1].words:  # As in `2 ½`.
@@ -98,7 +99,10 @@ class Typesetter:
         if match["switch"]:
             self._in_logogram = not self._in_logogram
         elif raised := match["determinative"] or match["marked"] or match["raised"]:
-            yield Piece(special_letters(unicodedata.normalize("NFKC", raised)), Style.DETERMINATIVE)
+            sign = special_letters(unicodedata.normalize("NFKC", raised))
+            yield Piece(f"⸢{sign.replace('#', '')}⸣" if "#" in sign else sign, Style.DETERMINATIVE)
+        elif match["chipped"]:
+            yield Piece(f"⸢{special_letters(match['numeral'])}⸣", Style.PLAIN)
         elif sign := match["sign"]:
             sign = special_letters(sign)
             is_unread = not sign.strip("xX")

@@ -16,6 +16,8 @@ from karum.translation.checks import cautions, differences, learning
 from karum.translation.checks.findings import Finding
 from karum.translation.checks.vocabulary import Vocabulary, load_vocabulary, shipped_vocabulary
 
+_MOST_WORDS = 3000  # On either side. Each name is held against each word.
+
 
 def check(transliteration: str, translation: str, vocabulary: Vocabulary | None = None) -> list[Finding]:
     """What the checks find in an English translation, and in its source."""
@@ -26,6 +28,8 @@ def check(transliteration: str, translation: str, vocabulary: Vocabulary | None 
         normalize_source(transliteration),
         normalize_target(translation),
     )
+    if (words := max(len(source.split()), len(english.split()))) > _MOST_WORDS:
+        raise InputError(f"these are {words:,} words, and the limit for a check is {_MOST_WORDS:,}; give it in parts")
     (doubts,) = doubts_in([(transliteration, source_words(source))])
     return list(dict.fromkeys([*differences(source, english, known), *cautions(source, doubts, english, known)]))
 

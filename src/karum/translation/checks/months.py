@@ -19,13 +19,14 @@ _MONTHS = (
     *("sip[aiu]", "kar[ai]*t[iu]m", "[kt]an[pwm]a?rta", "t[ai]*nat[iu]m", "kusal", "alan"),
 )
 _NAMED = re.compile(r"ITU\S*((?: (?!li-m)\S+){1,5})")  # Up to the year's eponym.
-_NUMBERED = re.compile(r"month:? ([0-9]+)\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"month:? ([0-9]{1,9})\b", re.IGNORECASE)
 
 
 def month_findings(source: str, english: str) -> Iterator[Finding]:
-    for numbered in _NUMBERED.finditer(english):
-        names = [sound(each) for each in _NAMED.findall(source)]
-        months = [number for number, month in enumerate(_MONTHS, 1) if any(re.search(month, name) for name in names)]
-        if months and int(numbered[1]) not in months:
-            message = f"the draft has month {numbered[1]}, and the source names month {months[0]}"
-            yield Finding(Kind.NUMBER, message, english=numbered[1])
+    numbers = _NUMBERED.findall(english)
+    names = {sound(each) for each in _NAMED.findall(source)} if numbers else ()
+    months = [number for number, month in enumerate(_MONTHS, 1) if any(re.search(month, name) for name in names)]
+    for number in numbers if months else ():
+        if int(number) not in months:
+            message = f"the draft has month {number}, and the source names month {months[0]}"
+            yield Finding(Kind.NUMBER, message, english=number)

@@ -1,11 +1,12 @@
 """Names that a translation drops or invents. Spellings vary, so they are compared by sound."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
+from rapidfuzz.process import extract
 
 from karum.notation import GAP
 from karum.notation.names import consonants, sound
@@ -14,6 +15,7 @@ from karum.translation.checks.findings import Finding, Kind, dropped, invented
 from karum.translation.checks.vocabulary import Vocabulary, english_key, reading_key, spelling_key, stem
 
 SAME = 0.8
+_NEAR = 2 * SAME - 1.01  # Below this likeness of sounds, not even the same consonants make two the same.
 ENGLISH_WORD = re.compile(rf"(?:{GAP}-?)?[^\W\d_½⅓⅔¼¾⅙⅚](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_]))*(?:-{GAP})?")
 _MONTH_OF_A_GOD = "narmak"  # Narmak Aššur, which is often given by its number.
 _DOUBT = re.compile(r"(?<=\w)[?()]+(?=[\w-])")
@@ -40,43 +42,53 @@ def likeness(word: str, name: str) -> float:
     return (by_sound + Indel.normalized_similarity(consonants(ours), consonants(theirs))) / 2 if ours else 0.0
 
 
-def stands_for(name: str, word: str, known: Vocabulary) -> bool:
+def _stands_for(name: str, word: str, known: Vocabulary) -> bool:
     return likeness(word, name) >= SAME or reading_key(stem(word), stem(name)) in known.readings
+
+
+def _links(words: Iterable[str], names: Iterable[str], known: Vocabulary) -> Iterator[tuple[str, str]]:
+    """Each word with each name that stands for it. A whole tablet has too many pairs to weigh each one."""
+    stems = {word: stem(word) for word in words}
+    broken = [word for word in stems if GAP in word]
+    for name in set(names):
+        own = stem(name)
+        near = extract(own, stems, scorer=Indel.normalized_similarity, score_cutoff=_NEAR, limit=None)
+        read = (word for word, each in stems.items() if reading_key(each, own) in known.readings)
+        for word in stems if GAP in name else {*broken, *read, *(word for _, _, word in near)}:
+            if _stands_for(name, word, known):
+                yield word, name
 
 
 def name_findings(words: Sequence[str], english: str, known: Vocabulary) -> Iterator[Finding]:
     """A translator may repeat a name for a pronoun, so how often it stands is not compared."""
     english = _DOUBT.sub("", english)
     words, tokens = [word for word in words if word != GAP and not is_numeral(word)], ENGLISH_WORD.findall(english)
-    openers = _ENGLISH_OPENER.findall(english)
-    names = _names_among(tokens, known)
-    links = {(word, name) for word in set(words) for name in set(names) if stands_for(name, word, known)}
-    found = {each for link in links for each in link}
+    names = dict.fromkeys(_names_among(tokens, known))
+    found = {each for link in _links(words, names, known) for each in link}
     # Either side may write one name as two words.
-    for name in set(names) - found:
-        found.update(*((name, *two) for two in pairwise(words) if stands_for(name, " ".join(two), known)))
-    for two in (each for each in pairwise(tokens) if set(each) & set(names) - found):
-        found.update(*((word, *two) for word in words if stands_for(" ".join(two), word, known)))
-    for name in dict.fromkeys(names):
-        if not (name in found or name in openers or all(_is_explained(part, words, known) for part in name.split("-"))):
+    for two, name in _links(map(" ".join, pairwise(words)), names.keys() - found, known):
+        found.update([name, *two.split()])
+    left = names.keys() - found
+    for word, two in _links(words, (" ".join(each) for each in pairwise(tokens) if left.intersection(each)), known):
+        found.update([word, *two.split()])
+    # Both halves of `Talhat-textiles` are explained.
+    strange = {name: {part for part in name.split("-") if english_key(part) not in known.ordinary} for name in left}
+    explained = {part for _, part in _links(words, set[str]().union(*strange.values()), known)}
+    openers = set(_ENGLISH_OPENER.findall(english))
+    for name in names:
+        if not (name in found or name in openers or strange[name] <= explained):
             yield invented(Kind.NAME, name, f"the name {name}")
     found.update(word for before, word in pairwise(words) if stem(before) == _MONTH_OF_A_GOD)
-    for word in dict.fromkeys(words):
-        is_lost = spelling_key(word) in known.names and word not in found
-        if is_lost and not any(stands_for(token, word, known) for token in tokens):
-            yield dropped(Kind.NAME, word, f"the name {word}")
+    lost = [word for word in dict.fromkeys(words) if spelling_key(word) in known.names and word not in found]
+    found.update(word for word, _ in _links(lost, tokens if lost else (), known))
+    yield from (dropped(Kind.NAME, word, f"the name {word}") for word in lost if word not in found)
 
 
-def is_name(word: str, english: str, known: Vocabulary) -> bool:
-    """Whether a source word is a name, always or in this translation."""
-    names = _names_among(ENGLISH_WORD.findall(english), known)
-    return spelling_key(word) in known.names or any(stands_for(name, word, known) for name in names)
+def names_in(words: Sequence[str], english: str, known: Vocabulary) -> set[str]:
+    """The source words that are names, always or in this translation."""
+    linked = {word for word, _ in _links(words, _names_among(ENGLISH_WORD.findall(english), known), known)}
+    return linked | {word for word in words if spelling_key(word) in known.names}
 
 
 def _names_among(tokens: Sequence[str], known: Vocabulary) -> list[str]:
     return [each for each in tokens if is_capitalised(each) and english_key(each) not in known.ordinary]
-
-
-def _is_explained(part: str, words: Sequence[str], known: Vocabulary) -> bool:
-    """As both halves of `Talhat-textiles` are."""
-    return english_key(part) in known.ordinary or any(stands_for(part, word, known) for word in words)

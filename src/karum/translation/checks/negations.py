@@ -7,7 +7,7 @@ from karum.notation.characters import strip_accents
 from karum.translation.checks.findings import Finding, Kind, dropped, invented
 
 NEGATION = re.compile(r"(?<!\S)(?<!DUMU )(?<!IGI )(?:l[aá](?:-a)?|(?:[uúù]-)?ul|[uúù]-l[aá](?:-a)?)(?!\S)")
-_ENGLISH = re.compile(r"\b(?:not|no|never|nor|neither|none|nothing|nobody|cannot)\b|\w+n't\b", re.IGNORECASE)
+_ENGLISH = re.compile(r"\b(?:not|no|never|nor|neither|none|nothing|nobody|cannot)\b|\b\w+n't\b", re.IGNORECASE)
 # Each language has other ways to deny, which excuse a negation in the other and don't demand one.
 _MAY_DENY = re.compile(
     r"(?:^|[ -])(?:la|ul)(?: |$)|(?:^| )(?:la-(?:a-|as-)?su|ba-lum|la-ma|a-di-ni|e |a-i |u-la|mi-ma|ma-ma-an)"

@@ -8,7 +8,7 @@ from karum.notation.doubts import Doubt
 from karum.notation.model_input import model_input
 from karum.notation.numbers import NUMBER
 from karum.translation.checks.findings import Finding, Kind
-from karum.translation.checks.names import is_name
+from karum.translation.checks.names import names_in
 from karum.translation.checks.negations import NEGATION
 from karum.translation.checks.vocabulary import Vocabulary
 
@@ -16,6 +16,7 @@ from karum.translation.checks.vocabulary import Vocabulary
 def restorations(
     words: Sequence[str], doubts: Mapping[int, Doubt], english: str, known: Vocabulary
 ) -> Iterator[Finding]:
+    names = names_in([model_input(words[index]) for index in doubts], english, known)
     for index, doubt in doubts.items():
         word = model_input(words[index])
         if word == GAP:
@@ -26,7 +27,7 @@ def restorations(
             what = "weight"
         elif NEGATION.fullmatch(word):
             what = "negation"
-        elif doubt != Doubt.DAMAGED and is_name(word, english, known):  # The other signs vouch for a chipped one.
+        elif doubt != Doubt.DAMAGED and word in names:  # The other signs vouch for a chipped one.
             what = "name"
         else:
             continue

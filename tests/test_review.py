@@ -11,6 +11,7 @@ from PIL import Image
 from scanning import scans
 
 import karum
+from karum.formats.records import OLD_ASSYRIAN, Author, Edition, Made, Passage
 
 TABLETS = plain_tablets(3)
 
@@ -61,11 +62,36 @@ def test_a_verdict_on_a_pair_outlasts_align_and_import_and_can_be_undone(bench, 
 
 def test_a_verdict_passes_to_the_same_pair_of_a_revised_edition(bench):
     library()
-    case, _ = decide(bench, "reject")
+    before = pairs("t3")
+    case, number = decide(bench, "reject")
     write_csv("tablets.csv", ["text_id", "label", "transliteration", "translation"], ["t3", "BIN 9 3 (new)", *DOUBTFUL])
     karum.import_files("tablets.csv")
     karum.align()
     assert pairs("t3")[case.position].rejection == "rejected in review"
+    bench.undo_decision(number)
+    assert [(each.method, each.rejection) for each in pairs("t3")] == [(each.method, "") for each in before]
+
+
+def test_an_english_version_goes_with_the_pair_that_it_was_made_from(bench):
+    library()
+    (case,) = bench.doubtful_pairs().cases
+    with karum.Corpus() as corpus, corpus.transaction():
+        rows = tuple(
+            Passage(2, each.source, f"So: {each.target}", "en") for each in corpus.decisions.pairs(case.edition)
+        )
+        version = Edition("t3", "", "v", rows, Author.MACHINE, OLD_ASSYRIAN, made=Made.VERSION, parent=case.edition)
+        corpus.add_renderings([version])
+    karum.align()
+
+    def left_out():
+        with karum.Corpus() as corpus:
+            return [index for index, each in enumerate(corpus.pairs(*corpus.renderings())) if each.rejection]
+
+    case, number = decide(bench, "reject")
+    assert left_out() == [case.position]
+    bench.undo_decision(number)
+    decide(bench, "accept")
+    assert left_out() == []
 
 
 def test_a_fixed_boundary_stays_and_is_trained_on(bench):

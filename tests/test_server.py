@@ -2,7 +2,9 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import requests
@@ -65,6 +67,14 @@ def test_a_foreign_host_or_origin_is_refused(url, headers):
 def test_a_bad_request_gets_a_message(url, path, options, status, message):
     reply = requests.post(f"{url}api/{path}", **options)
     assert reply.status_code == status and message in reply.json()["error"]
+
+
+def test_a_request_that_is_given_up_leaves_no_traceback(url):
+    """The fixture reads the server's messages when it stops."""
+    connection = HTTPConnection(urlsplit(url).netloc)
+    connection.request("POST", "/api/translate", "{", {"content-type": "application/json", "content-length": "500"})
+    connection.close()
+    assert requests.get(f"{url}api/status").ok
 
 
 def test_the_api_page_lists_every_route_and_its_example_is_true(url):

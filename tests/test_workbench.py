@@ -114,11 +114,42 @@ def test_a_correction_is_offered_in_any_notation_checked_and_undone(bench):
 def test_a_sentence_corrected_between_moved_breaks_is_found_again(bench):
     (sheet,) = bench.translate(LETTER, [[0, 2, 9]])
     for row in sheet.sentences[:2]:
-        bench.correct(row.source, f"Mine from {row.start}.", row.normal, sheet.digest)
+        bench.correct(row.source, f"Mine from {row.start}.", row.normal, sheet.digest, row.start)
     assert [row.translation for row in rows(bench, LETTER)[:2]] == ["Mine from 0.", "Mine from 2."]
     # In another text, two words are too few to cut a sentence for.
     assert [row.author for row in rows(bench, SENTENCE)] == ["machine"]
     assert "Mine from 2." in [row.translation for row in rows(bench, f"{LETTER} IGI bu-za-zu")]
+
+
+def test_a_short_correction_cuts_its_text_only_where_it_was_made(bench):
+    text = f"{SENTENCE} IGI ku-li-a"
+    (sheet,) = bench.translate(text, [[0, 7]])
+    bench.correct("ku-li-a", "Kuliya.", digest=sheet.digest, start=7)
+    bench.correct("ku-li-a", "Kuliya himself.", digest="of another text")
+    assert [(row.start, row.translation) for row in rows(bench, text) if row.author == "user"] == [
+        (7, "Kuliya himself.")
+    ]
+
+
+def test_an_exported_atf_takes_a_later_correction_once_and_says_what_it_is(bench):
+    bench.correct(SENTENCE, "I paid Kuliya 2 minas of silver.")
+    first = bench.export(ATF, "atf", [[0, 6]])
+    assert bench.export(first, "atf", [[0, 6]]) == first
+    bench.correct(SENTENCE, "I gave Kuliya 2 minas of silver.")
+    second = bench.export(first, "atf", [[0, 6]])
+    assert "#tr.en: I paid Kuliya 2 minas of silver.\n#note: [correction] I gave Kuliya" in second
+    assert bench.export(second, "atf", [[0, 6]]) == second
+
+
+def test_dropped_files_do_not_run_together(bench):
+    def read(*texts):
+        return bench.read({f"{number}.txt": BytesIO(text.encode()) for number, text in enumerate(texts)})
+
+    assert len(bench.translate(read(ATF, ATF))) == len(bench.translate(read(SENTENCE, DEBT))) == 2
+    with pytest.raises(karum.InputError, match="run together"):
+        read(ATF, SENTENCE)
+    with pytest.raises(karum.InputError, match="the limit is"):
+        read("a-na " * 300_000)
 
 
 def test_the_current_correction_enters_the_next_dataset_whatever_its_thresholds(bench):
@@ -142,7 +173,7 @@ def test_exports_mark_the_machines_text_and_keep_the_users(bench):
     assert "#tr.en: =2 minas of <b>silver</b> to Kuliya.\n3." in atf and "#tr.en: [machine draft, obverse 3]" in atf
     assert [(row["translation"][:3], row["author"]) for row in parse_csv(table)] == [
         ("'=2", "user"),
-        ("Wit", "machine"),
+        (rows(bench, ATF, [0, 6])[1].translation[:3], "machine"),
     ]
     assert page.count("Machine draft, confidence") == page.count("Your translation") == 1 and "<b>" not in page
     Path("draft.csv").write_text(table, encoding="utf-8")

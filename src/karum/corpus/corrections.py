@@ -21,7 +21,7 @@ _COLUMNS = "id, source, translation, text, saved, undone"
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """An empty `translation` gives the sentence back to the machine."""
+    """An empty `translation` gives the sentence back to the machine. `text` tells where the sentence stood."""
 
     id: int
     source: str

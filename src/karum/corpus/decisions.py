@@ -103,7 +103,9 @@ class Decisions:
         key, position, replacement, stored = row
         before = json.loads(stored)
         if position is not None:
-            self._replace_pairs(key, [Pair(*each) for each in before])
+            pairs = [Pair(*each) for each in before]
+            self._take_back(key, self.pairs(key)[position], pairs[position])
+            self._replace_pairs(key, pairs)
         else:
             if replacement:
                 withdraw(self._db, replacement)
@@ -125,6 +127,25 @@ class Decisions:
                   AND pairs.method != judged.method AND pairs.rejection != ?""",
             [REPEATED],
         )
+
+    def _take_back(self, key: int, judged: Pair, before: Pair) -> None:
+        """From the later editions to which a verdict was carried over."""
+        self._db.execute(
+            f"""UPDATE pairs SET method = ?, confidence = ?, rejection = ?
+                WHERE method = '{BY_PERSON}' AND source = ? AND target = ?
+                  AND edition IN (SELECT later.id FROM editions own JOIN editions later USING (text_id)
+                                  WHERE own.id = ? AND later.id > own.id)
+                  AND (edition, position) NOT IN (SELECT edition, position FROM decisions WHERE position >= 0)""",
+            [before.method, before.confidence, before.rejection, judged.source, judged.target, key],
+        )
+
+    def of_version(self, parent: int, pairs: list[Pair]) -> list[Pair]:
+        """An English version's pairs, rejected where a person has rejected or changed what they were made from."""
+        query = "SELECT before FROM decisions WHERE edition = ? AND position IS NOT NULL"
+        earlier = [Pair(*each) for (stored,) in self._db.execute(query, [parent]) for each in json.loads(stored)]
+        sound = {(each.source, each.target) for each in self.pairs(parent) if not each.rejection} if earlier else set()
+        overruled = {each.source for each in earlier if not each.rejection and (each.source, each.target) not in sound}
+        return [replace(each, rejection=each.rejection or REJECTED * (each.source in overruled)) for each in pairs]
 
     def _replace_pairs(self, key: int, pairs: list[Pair]) -> None:
         self._db.execute("DELETE FROM pairs WHERE edition = ?", [key])

@@ -18,7 +18,17 @@ from karum.corpus.state import State, note_revision
 from karum.corpus.tablets import BY_PERSON, Pair, Reading, readings
 from karum.errors import KarumError
 from karum.formats.files import StrPath
-from karum.formats.records import OLD_ASSYRIAN, Author, Definition, Edition, LexiconEntry, ParsedWord, Record, Skipped
+from karum.formats.records import (
+    OLD_ASSYRIAN,
+    Author,
+    Definition,
+    Edition,
+    LexiconEntry,
+    Made,
+    ParsedWord,
+    Record,
+    Skipped,
+)
 from karum.notation import NORMALIZER_VERSION
 
 # Identities and normalised pairs are worked out again when this changes. Raise the second number with their rules.
@@ -208,7 +218,8 @@ class Corpus:
 
     def pairs(self, reading: Reading) -> list[Pair]:
         """The reading's sentences in order; none if it has not been aligned."""
-        return read_pairs(self._db, reading.key)
+        pairs, edition = read_pairs(self._db, reading.key), reading.edition
+        return self.decisions.of_version(edition.parent, pairs) if edition.made == Made.VERSION else pairs
 
     def english_sources(self, tablet: Sequence[Reading]) -> list[str]:
         """For each of people's editions of a tablet, the normalised words that have English."""

@@ -10,6 +10,8 @@ from karum.formats.atf_editions import place_of
 from karum.formats.records import Author
 from karum.notation import normalize_source
 
+_CORRECTION_MARK = "[correction] "
+
 
 class Drafted(Protocol):
     @property
@@ -26,14 +28,25 @@ def annotated(atf: Atf, drafts: Iterable[Sequence[Drafted]]) -> Iterator[str]:
     """`drafts` has the sentences of each entry. An earlier draft stays, since the user may have corrected it."""
     added: dict[int, list[str]] = {}
     for entry, sentences in zip(atf.entries, drafts, strict=True):
+        # A line can have one English translation, and that is the editor's.
+        is_translated = any(each.language == "en" and each.text for each in entry.renderings)
         for line, rows in _rows_under_lines(entry, sentences).items():
             end = _end_of_line(atf.rows, line)
-            earlier = {each.partition(":")[2].strip() for each in atf.rows[line:end] if is_draft(each)}
-            rows = [each for each in rows if each.partition(":")[2].strip() not in earlier]
-            added[end] = [each.replace("#tr.en:", "#note:", 1) for each in rows] if earlier else rows
+            earlier = set(map(_wording, atf.rows[line:end]))
+            rows = [each for each in rows if _wording(each) not in earlier]
+            added[end] = list(map(_as_note, rows)) if is_translated or any(map(is_draft, atf.rows[line:end])) else rows
     for number, row in enumerate(atf.rows, 1):
         yield row
         yield from added.get(number, ())
+
+
+def _wording(row: str) -> str:
+    return row.partition(":")[2].strip().removeprefix(_CORRECTION_MARK)
+
+
+def _as_note(row: str) -> str:
+    """Among notes, the user's translation must say what it is."""
+    return f"#note: {_CORRECTION_MARK * (not is_draft(row))}{_wording(row)}"
 
 
 def new_entry(number: int, name: str, sentences: Sequence[Drafted]) -> Iterator[str]:
@@ -41,7 +54,7 @@ def new_entry(number: int, name: str, sentences: Sequence[Drafted]) -> Iterator[
     yield f"&X{number:06} = {' '.join(name.split())}"
     for line, sentence in enumerate(sentences, 1):
         yield f"{line}. {normalize_source(sentence.source).replace('<gap>', '[...]')}"
-        yield from _draft_rows("#tr.en:", "", [sentence])
+        yield from _draft_rows("", [sentence])
     yield ""
 
 
@@ -59,21 +72,19 @@ def _rows_under_lines(entry: Entry, sentences: Sequence[Drafted]) -> dict[int, l
         last = max((index for index, span in enumerate(numbered) if span[0] < position), default=0)
         firsts.setdefault(last, next((index for index, span in enumerate(numbered[:last]) if span[1] > start), last))
         groups[last].append(sentence)
-    # A line can have one English translation, and that is the editor's.
-    tag = "#note:" if any(each.language == "en" and each.text for each in entry.renderings) else "#tr.en:"
     return {
         numbered[last][2].row: list(
-            _draft_rows(tag, f", {place_of([span[2] for span in numbered[firsts[last] : last + 1]])}", group)
+            _draft_rows(f", {place_of([span[2] for span in numbered[firsts[last] : last + 1]])}", group)
         )
         for last, group in groups.items()
     }
 
 
-def _draft_rows(tag: str, place: str, sentences: Sequence[Drafted]) -> Iterator[str]:
+def _draft_rows(place: str, sentences: Sequence[Drafted]) -> Iterator[str]:
     """Only the user's own translation goes unmarked."""
     drafted = [each.author == Author.MACHINE for each in sentences]
     mark = f"{MACHINE_MARK}{' in part' * (not all(drafted))}{place}] " * any(drafted)
-    yield f"{tag} {mark}{' '.join(each.translation for each in sentences)}"
+    yield f"#tr.en: {mark}{' '.join(each.translation for each in sentences)}"
     yield from (f"#note: {MACHINE_MARK}, warning] {warning}" for each in sentences for warning in each.warnings)
 
 

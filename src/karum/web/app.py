@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -57,7 +57,7 @@ def make_app(bench: Workbench) -> Starlette:
         _upload_route("/import", import_files),
     ]
     files = Mount("/type", StaticFiles(directory=TYPE)), Mount("/", StaticFiles(directory=_STATIC, html=True))
-    handlers = dict.fromkeys([KarumError, ValidationError, HTTPException, OSError], _explain)
+    handlers = dict.fromkeys([KarumError, ValidationError, HTTPException, OSError, ClientDisconnect], _explain)
     return Starlette(routes=[Mount("/api", routes=api), *files], exception_handlers=handlers)
 
 

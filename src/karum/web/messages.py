@@ -34,6 +34,7 @@ class Correct(Message):
     translation: str
     normal: str | None = None
     digest: str = ""
+    start: Number = 0
 
 
 class Undo(Message):

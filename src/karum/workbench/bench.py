@@ -6,34 +6,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
-from karum.corpus import corrections
 from karum.corpus.corrections import Correction, sentence_key
 from karum.corpus.database import corpus_path
 from karum.corpus.decisions import Verdict
-from karum.corpus.sentences import Excerpt, Provenance
 from karum.corpus.state import State
 from karum.corpus.store import Corpus
 from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath
-from karum.formats.records import OLD_ASSYRIAN, Author
 from karum.formats.texts import Texts, plain_texts
-from karum.notation import GAP, normalize_target
+from karum.notation import GAP
 from karum.notation.limits import MAX_WORDS, refusal
 from karum.notation.rules import NO_RULES, Rules
 from karum.pipeline.translating import Models, Translator
-from karum.workbench.drafting import Breaks, Drafting, Worked
+from karum.workbench.drafting import Breaks, Drafting, Worked, place_in
 from karum.workbench.evidence import Evidence, Sheet
 from karum.workbench.exports import exported
-from karum.workbench.index import Field, Hit, Index
+from karum.workbench.index import Field
 from karum.workbench.library import Librarian, Library
 from karum.workbench.reviewing import Queue, pair_case, tablet_case
+from karum.workbench.searching import Results, Searcher
 from karum.workbench.uploads import Uploads, import_uploads, text_of
 
 MOST_CHARACTERS = 1_000_000  # Of a pasted text, in which ATF's notes and lemmata count.
 LONGEST_CORRECTION = 5000
 LONGEST_QUERY = 200
 MOST_AT_ONCE = 200  # Hits or cases.
-_YOURS = Provenance("", "Your corrections", (), (), corrections.FILE, Author.USER, OLD_ASSYRIAN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +42,6 @@ class Status:
     corrections: int
     has_lexicon: bool
     needs_alignment: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Results:
-    """`counts` has the hits in each field, and `hits` some of those in `field`."""
-
-    field: Field
-    counts: dict[Field, int]
-    hits: list[Hit]
 
 
 class Workbench:
@@ -75,7 +63,7 @@ class Workbench:
         translator = Translator(model, rules=rules, cache=False)
         translator.translate("a-dí-in")  # It loads the weights, which two threads must not both do.
         self._drafting, self._evidence, self._librarian = Drafting(translator), Evidence(), Librarian()
-        self._yours = list[Correction](), Index([])
+        self._searcher = Searcher()
 
     @contextmanager
     def _reading(self) -> Iterator[Corpus | None]:
@@ -122,8 +110,7 @@ class Workbench:
         return exported(texts, worked, format)
 
     def _work(self, text: str, breaks: Sequence[Breaks]) -> tuple[Texts, list[Worked], Library]:
-        if len(text) > MOST_CHARACTERS:
-            raise InputError(f"the limit is {MOST_CHARACTERS:,} characters; `karum translate` takes a file of any size")
+        _check_length(text)
         texts = plain_texts("the text", text.replace("\r\n", "\n").replace("\r", "\n"), lines=False)
         if (words := sum(len(each.content.split()) for each in texts.texts)) > MAX_WORDS:
             raise InputError(f"these are {words:,} words, and the limit is {MAX_WORDS:,}; `karum translate` takes more")
@@ -133,10 +120,13 @@ class Workbench:
             library = self._librarian.library(store)
             return texts, self._drafting.work(texts.texts, breaks or [None] * len(texts.texts), store, library), library
 
-    def correct(self, source: str, translation: str, normal: str | None = None, digest: str = "") -> Correction:
+    def correct(
+        self, source: str, translation: str, normal: str | None = None, digest: str = "", start: int = 0
+    ) -> Correction:
         """Save the user's translation of a sentence; an empty one gives it back to the machine.
 
-        `normal` is the row's, since a sentence may read otherwise out of its tablet, and `digest` is the sheet's.
+        `normal` is the row's, since a sentence may read otherwise out of its tablet. The sheet's `digest` and the row's
+        `start` bring its breaks back.
         """
         texts = [source, translation, normal or "", digest]
         if max(map(len, texts)) > LONGEST_CORRECTION:
@@ -148,7 +138,9 @@ class Workbench:
             raise InputError("there is no transliteration here to save a translation for")
         with self._changing() as store:
             written = source if sentence_key(source) == key else normal
-            return store.corrections.save(written, " ".join(translation.replace("\0", "").split()), digest)
+            return store.corrections.save(
+                written, " ".join(translation.replace("\0", "").split()), place_in(digest, start)
+            )
 
     def undo_correction(self, id: int) -> None:
         with self._changing() as store:
@@ -162,24 +154,8 @@ class Workbench:
         if len(query) > LONGEST_QUERY:
             raise InputError(f"a query can have at most {LONGEST_QUERY} characters")
         with self._reading() as store:
-            indexes = self._index_of_yours(store), self._librarian.library(store).index
-        found = {each: [index.find(each, query, exact) for index in indexes] for each in Field}
-        counts = {each: sum(len(part.places) for part in parts) for each, parts in found.items()}
-        field = Field(field or max(counts, key=counts.__getitem__))
-        hits: list[Hit] = []
-        for part in found[field]:
-            hits += map(part.hit, part.places[offset : offset + limit - len(hits)])
-            offset = max(0, offset - len(part.places))
-        return Results(field, counts, hits)
-
-    def _index_of_yours(self, store: Corpus | None) -> Index:
-        saved, index = self._yours
-        if (current := [] if store is None else store.corrections.current()) != saved:
-            index = Index(
-                [Excerpt(each.source, normalize_target(each.translation), "en", "", _YOURS) for each in current]
-            )
-            self._yours = current, index
-        return index
+            yours, library = [] if store is None else store.corrections.current(), self._librarian.library(store)
+        return self._searcher.search(yours, library.index, query, field, exact, offset, limit)
 
     def doubtful_pairs(self, offset: int = 0, limit: int = 1) -> Queue:
         """The least sure first."""
@@ -233,7 +209,8 @@ class Workbench:
 
     def read(self, uploads: Uploads) -> str:
         """The text of dropped files, to be translated."""
-        return text_of(uploads, self._encoding)
+        _check_length(text := text_of(uploads, self._encoding))
+        return text
 
     def import_files(self, uploads: Uploads) -> tuple[str, list[str]]:
         with self._writing:
@@ -244,6 +221,11 @@ class Workbench:
 
         with self._writing:
             return str(align(self.path))
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"the limit is {MOST_CHARACTERS:,} characters; `karum translate` takes a file of any size")
 
 
 def _check_range(offset: int, limit: int) -> None:

@@ -1,5 +1,6 @@
 """Drafts in which the user's saved translations stand for the machine's."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -66,7 +67,8 @@ class Drafting:
         segments = self._drafter.segments(text, breaks)
         if breaks is None and store is not None:
             words, usual = _words(segments), starts_of([each.source for each in segments])
-            if (wanted := _around_saved(words, usual, store.corrections.current(" ".join(words)))) != usual:
+            saved = store.corrections.histories(each.source for each in store.corrections.current(" ".join(words)))
+            if (wanted := _around_saved(words, usual, saved)) != usual:
                 segments = self._drafter.segments(text, wanted)
         return tuple(segments)
 
@@ -88,18 +90,32 @@ def _words(segments: Sequence[Segment]) -> list[str]:
     return [model_input(word) for each in segments for word in source_words(each.source)]
 
 
-def _around_saved(words: list[str], usual: Sequence[int], corrections: Sequence[Correction]) -> list[int]:
-    """Breaks that make each saved sentence one again, since the user may have moved the segmenter's."""
+def place_in(digest: str, start: int) -> str:
+    """Where a sentence stood when it was corrected."""
+    return f"{digest} {start}"
+
+
+def _around_saved(words: list[str], usual: Sequence[int], histories: Mapping[str, Sequence[Correction]]) -> list[int]:
+    """Breaks that make each saved sentence one again, since the user may have moved the segmenter's.
+
+    Those that were saved at that very place come first, and then the newest.
+    """
     digest, starts, taken = id_from_text(" ".join(words)), set(usual), set[int]()
-    for correction in sorted(corrections, key=lambda each: each.text != digest):
-        wanted = source_words(correction.source)
-        for start in (index for index, word in enumerate(words) if word == wanted[0]):
-            span = range(start, start + len(wanted))
-            if words[start : span.stop] != wanted or taken.intersection(span) or len(span) > LONGEST_SENTENCE:
-                continue
-            if correction.text == digest or len(wanted) >= _TELLING:
-                starts = starts.difference(span) | {start, span.stop}
-                taken.update(span)
+    places, claims = defaultdict(list), []
+    for index, word in enumerate(words):
+        places[word].append(index)
+    for source, history in histories.items():
+        wanted, kept = source_words(source), [each for each in history if not each.undone]
+        saved = {each.text: each.id for each in reversed(kept)}
+        for start in places[wanted[0]] if kept and len(wanted) <= LONGEST_SENTENCE else ():
+            here = saved.get(place_in(digest, start), 0)
+            if (here or len(wanted) >= _TELLING) and words[start : start + len(wanted)] == wanted:
+                claims.append((-here, -kept[0].id, start, start + len(wanted)))
+    for *_, start, end in sorted(claims):
+        if taken.isdisjoint(span := range(start, end)):
+            starts.difference_update(span)
+            starts.update([start, end])
+            taken.update(span)
     return sorted(starts - {len(words)})
 
 

@@ -13,6 +13,7 @@ from karum.corpus.importing import add_files
 from karum.errors import InputError
 from karum.formats.sources import read_sources
 from karum.formats.tables import Table, read_table_or_text
+from karum.formats.texts import plain_texts
 from karum.notation.rules import Rules
 
 Uploads = Mapping[str, BinaryIO]
@@ -43,16 +44,24 @@ def _without_folders(message: str, *folders: Path) -> str:
 
 def text_of(uploads: Uploads, encoding: str) -> str:
     """Plain text and ATF as they stand, and a table's transliterations with a blank line between them."""
-    texts = []
     with _unpacked(uploads) as folder:
-        for path in sorted(folder.iterdir()):
-            content = read_table_or_text(path, ["transliteration"], encoding)
-            if isinstance(content, Table):
-                cells = (row.get("transliteration").split("\n") for row in content.sound_rows())
-                texts += ["\n".join(filter(str.strip, lines)) for lines in cells]
-            else:
-                texts.append(content.strip("\n"))
-    return "\n\n".join(filter(None, texts))
+        texts = [_text_in(path, encoding) for path in sorted(folder.iterdir())]
+    joined = "\n\n".join(filter(None, texts))
+    if len(texts) > 1 and _tablets(joined) != [each for text in texts for each in _tablets(text)]:
+        raise InputError("these files' tablets would run together, as plain text does after ATF; open one at a time")
+    return joined
+
+
+def _text_in(path: Path, encoding: str) -> str:
+    content = read_table_or_text(path, ["transliteration"], encoding)
+    if not isinstance(content, Table):
+        return content.strip("\n")
+    cells = (row.get("transliteration").split("\n") for row in content.sound_rows())
+    return "\n\n".join(filter(None, ("\n".join(filter(str.strip, lines)) for lines in cells)))
+
+
+def _tablets(text: str) -> list[str]:
+    return [each.content for each in plain_texts("the text", text, lines=False).texts]
 
 
 def import_uploads(uploads: Uploads, corpus: Path, encoding: str, rules: Rules) -> tuple[str, list[str]]:

@@ -1,5 +1,5 @@
 -- Each translation that the user has saved for a sentence. The last one that is not undone is also an edition.
--- `source` is the sentence as a model reads it, and `text` a digest of the text that it stood in.
+-- `source` is the sentence as a model reads it, and `text` a digest of the text that it stood in, with its place there.
 CREATE TABLE corrections (
     id INTEGER PRIMARY KEY,
     source TEXT NOT NULL,

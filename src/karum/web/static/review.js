@@ -98,7 +98,10 @@ const KEYS = {
   },
   async u() {
     const last = decided.pop();
-    await api.post("review/undo", { id: last.id });
+    await api.post("review/undo", { id: last.id }).catch(error => {
+      if (error.status !== 409) decided.push(last);  // It can be tried again.
+      throw error;
+    });
     queue = last.queue;
     offsets[queue] = last.offset;
     await load();

@@ -107,7 +107,7 @@ function actsFor(tablet, number, row) {
 
   return {
     save: (translation, whenSaved) => inTurn(async () => {
-      await api.post("corrections", { source: row.source, normal: row.normal, digest: tablet.digest, translation });
+      await api.post("corrections", { source: row.source, normal: row.normal, digest: tablet.digest, start: row.start, translation });
       whenSaved?.();
       await refresh();
       say(translation.trim() ? "Saved as your translation." : "The machine’s draft is back.");

@@ -6,6 +6,8 @@ from random import Random
 import pytest
 import sacrebleu
 from conftest import run, write_csv
+from hypothesis import given
+from hypothesis import strategies as st
 from invented import varied_tablets
 
 import karum
@@ -33,6 +35,14 @@ def line_file(name, lines):
 
 def test_line_files_score_as_in_sacrebleu():
     assert scored(line_file("hyp.txt", OURS), line_file("ref.en", THEIRS)) == expected()
+
+
+@given(st.lists(st.tuples(*[st.text("ab1-\n š.,(\t\u00a0", max_size=24)] * 2), min_size=1, max_size=60))
+def test_any_texts_score_as_in_sacrebleu(pairs):
+    ours, theirs = map(list, zip(*pairs, strict=True))
+    bleu, chrf, result = sacrebleu.BLEU(), sacrebleu.CHRF(word_order=2), karum.score(ours, theirs)
+    assert [result.bleu, result.chrf] == [each.corpus_score(ours, [theirs]).score for each in (bleu, chrf)]
+    assert result.signature == f"BLEU {bleu.get_signature()} chrF++ {chrf.get_signature()}"
 
 
 def test_tables_are_matched_by_id():

@@ -8,6 +8,7 @@ from karum.errors import InputError
 from karum.evaluation.metrics import Score, score
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, split_lines
 from karum.formats.tables import Row, Table, read_table_or_text
+from karum.notation.characters import composed
 from karum.notation.labels import citations
 
 
@@ -34,7 +35,11 @@ class Translations:
 
     def in_order_of(self, references: "Translations") -> "Translations":
         """Two tables with ids are matched by id; anything else, by position."""
-        if len(self.items) != len(references.items):
+        by_position, count = self.keys is None or references.keys is None, len(references.items)
+        surplus = self.items[count:] or references.items[len(self.items) :]
+        if by_position and surplus and not any(each.translation for each in surplus):  # Blank lines at a file's end.
+            return Translations(self.name, [*self.items, *surplus][:count], None)
+        if surplus:
             raise InputError(
                 f"{self.name} has {len(self.items)} translations, but {references.name} has {len(references.items)}"
             )
@@ -56,7 +61,7 @@ def score_files(hypotheses: StrPath, references: StrPath, encoding: str = DEFAUL
 def read_translations(path: StrPath, encoding: str) -> Translations:
     content = read_table_or_text(path, ["translation"], encoding)
     if not isinstance(content, Table):
-        lines = enumerate(split_lines(content), 1)
+        lines = enumerate(split_lines(composed(content)), 1)
         return Translations(display_name(path), [Item(str(number), line.rstrip()) for number, line in lines], None)
     items, keys = [], []
     seen: Counter[str] = Counter()

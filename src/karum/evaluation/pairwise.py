@@ -31,12 +31,12 @@ class Pool:
 
     @cached_property
     def chrf_plus(self) -> Counts:
-        words = [[part for word in words for part in _chrf_parts(word)] for words in self._words]
+        words = list(map(chrf_words, self._words))
         return _f_score(np.concatenate([self._characters, word_matches(words, 2)]))
 
     @cached_property
     def bleu(self) -> Counts:
-        matches = word_matches([_bleu_tokenizer()(text.rstrip()).split() for text in self._texts], 4)
+        matches = word_matches(list(map(bleu_words, self._texts)), 4)
         totals = matches.diagonal(axis1=1, axis2=2)[:, :, None]
         # Exponential smoothing: the kth order with no match counts as 1 / 2^k of one.
         precisions = np.where(matches > 0, matches, 0.5 ** (matches == 0).cumsum(axis=0)) / totals.clip(min=1)
@@ -53,6 +53,14 @@ class Pool:
         """Of the sets of words between spaces."""
         (shared,) = word_matches([list(set(words)) for words in self._words], 1)
         return np.asarray(shared / (shared.diagonal() + shared.diagonal()[:, None] - shared).clip(min=1))
+
+
+def bleu_words(text: str) -> list[str]:
+    return _bleu_tokenizer()(text.rstrip()).split()
+
+
+def chrf_words(words: Sequence[str]) -> list[str]:
+    return [part for word in words for part in _chrf_parts(word)]
 
 
 @lru_cache(maxsize=1 << 16)

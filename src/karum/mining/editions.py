@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from karum.corpus.languages import ENGLISH, detect_language
 from karum.formats.records import Edition, Made, Passage, id_from_text
-from karum.mining.extraction import Extracted
 from karum.mining.hyphens import Hyphens
 from karum.mining.tablets import Tablet
 from karum.notation import normalize_source
 from karum.notation.labels import citations
 from karum.notation.words import source_words
 
+if TYPE_CHECKING:  # It loads pydantic, which only an LLM needs.
+    from karum.mining.extraction import Extracted
 
-def editions_of(tablets: Sequence[Tablet | Extracted], file: str, document: str = "", model: str = "") -> list[Edition]:
+
+def editions_of(
+    tablets: Sequence["Tablet | Extracted"], file: str, document: str = "", model: str = ""
+) -> list[Edition]:
     """`document` names the publication, if the file holds the pages of many. `model` is the LLM that extracted any."""
-    texts = [text for each in tablets for _, text in (each.pairs if isinstance(each, Extracted) else each.pieces)]
+    texts = [text for each in tablets for _, text in (each.pieces if isinstance(each, Tablet) else each.pairs)]
     hyphens = Hyphens(texts)
     usual = detect_language(" ".join(texts[:: 1 + len(texts) // 30])[:10_000], ENGLISH)  # For those too short to tell.
     editions = []
     for tablet in tablets:
-        passages = _paired(tablet) if isinstance(tablet, Extracted) else _anchored(tablet, hyphens)
+        passages = _anchored(tablet, hyphens) if isinstance(tablet, Tablet) else _paired(tablet)
         source = "\n".join(filter(None, (each.transliteration for each in passages)))
         language = detect_language(" ".join(each.translation for each in passages)[:1000], usual)
         passages = [replace(each, language=language * bool(each.translation)) for each in passages]
@@ -29,9 +33,7 @@ def editions_of(tablets: Sequence[Tablet | Extracted], file: str, document: str 
         text_id = tablet.label if citations(tablet.label) else id_from_text(source)
         boxes = tuple(box._replace(document=document) for box in tablet.boxes)
         edition = Edition(text_id, tablet.label, file, tuple(passages), boxes=boxes, confidence=tablet.confidence)
-        editions.append(
-            replace(edition, made=Made.EXTRACTION, model=model) if isinstance(tablet, Extracted) else edition
-        )
+        editions.append(edition if isinstance(tablet, Tablet) else replace(edition, made=Made.EXTRACTION, model=model))
     return editions
 
 
@@ -44,7 +46,7 @@ def _anchored(tablet: Tablet, hyphens: Hyphens) -> list[Passage]:
     return [replace(first, transliteration="\n".join(line.written for line in tablet.lines)), *others]
 
 
-def _paired(tablet: Extracted) -> list[Passage]:
+def _paired(tablet: "Extracted") -> list[Passage]:
     """With a place, a short pair stays as it is, and a long one is cut into sentences."""
     return [
         Passage(tablet.boxes[0].page, source, translation, place=f"part {number}" * (len(tablet.pairs) > 1))

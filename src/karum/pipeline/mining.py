@@ -23,7 +23,6 @@ from karum.llm.settings import LLM
 from karum.llm.usage import Usage
 from karum.mining.blocks import Blocks
 from karum.mining.editions import editions_of
-from karum.mining.extractor import Extractor, Source
 from karum.mining.fonts import load_profile
 from karum.mining.ocr.recognizer import OcrModel, load_model
 from karum.mining.pages import Kind, Line, Page
@@ -37,6 +36,7 @@ from karum.pipeline.models import cache_folder
 from karum.progress import Advance, progress_bar
 
 if TYPE_CHECKING:
+    from karum.mining.extractor import Extractor
     from karum.mining.shelf import Shelf
 
 
@@ -201,12 +201,14 @@ def open_shelf(
 @contextmanager
 def _extractor(
     llm: LLM | str | None, vision: LLM | str | None, windows: bool, images: bool
-) -> Iterator[Extractor | None]:
+) -> Iterator["Extractor | None"]:
     if llm is None:
         if vision is not None or windows or not images:
             raise InputError("--vision, --windows and --no-images need --llm")
         yield None
         return
+    from karum.mining.extractor import Extractor
+
     llm = LLM(llm) if isinstance(llm, str) else llm
     if isinstance(vision, str):
         vision = replace(llm, model=vision)
@@ -236,7 +238,7 @@ def _mine(
     drawing: Report,
     number: int,
     advance: Advance,
-    extractor: Extractor | None,
+    extractor: "Extractor | None",
 ) -> Document:
     document, tablets = Document(name or path.name), list[Tablet]()
     blocks, scans = Blocks(extractor.windows) if extractor else None, dict[int, list[Line]]()
@@ -255,6 +257,8 @@ def _mine(
                 blocks.add(item, found)
     document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
     if extractor and blocks:
+        from karum.mining.extractor import Source
+
         extractor.add(Source(path, name, document, tablets, list(blocks), scans, speller, partial(shelf.locate, path)))
         try:
             if extractor.is_full:

@@ -46,6 +46,12 @@ def test_translating_loads_nothing_heavy():
     assert "ctranslate2" in loaded and not {"torch", "scipy", "pydantic", "sacrebleu", "rich"} & set(loaded)
 
 
+def test_help_loads_no_library():
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from karum.cli import main; main()"
+    loaded = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True).stdout.split()
+    assert "karum.cli.parser" in loaded and not {"numpy", "ctranslate2", "pydantic", "jinja2", "rich"} & set(loaded)
+
+
 def test_every_public_name_loads():
     assert all(callable(getattr(karum, name)) for name in karum.__all__)
 

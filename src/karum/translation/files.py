@@ -1,6 +1,7 @@
 """Write the drafts of a file's texts."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 
 from karum.formats.atf_drafts import annotated, new_entry
@@ -8,6 +9,7 @@ from karum.formats.files import StrPath, open_output
 from karum.formats.texts import Text, Texts
 from karum.formats.writers import output_format, write_records
 from karum.progress import progress_bar
+from karum.translation.checks.findings import Kind
 from karum.translation.drafter import Drafter
 from karum.translation.drafts import Draft
 
@@ -61,14 +63,16 @@ def _atf_rows(texts: Texts, drafts: Iterator[tuple[Text, Draft]]) -> Iterator[st
 def _drafts(texts: Texts, translator: Drafter, show_bar: bool) -> Iterator[tuple[Text, Draft]]:
     if not texts.texts:
         log.warning("%s holds no text", texts.name)
-    warnings = 0
+    counts = Counter[bool]()
     with progress_bar("Translating", len(texts.texts), visible=show_bar and translator.streams) as advance:
         for text, draft in zip(texts.texts, translator.drafts(text.content for text in texts.texts), strict=True):
             for number, sentence in enumerate(draft.sentences, 1):
-                for warning in sentence.warnings:
-                    if (warnings := warnings + 1) <= _WARNINGS_SHOWN:
-                        log.warning("%s, line %d, sentence %d: %s", texts.name, text.line, number, warning)
+                for finding in sentence.findings:
+                    # A damaged text has many cautions, which must not crowd out a wrong number.
+                    counts[is_caution := finding.kind in (Kind.SPELLING, Kind.RESTORED)] += 1
+                    if counts[is_caution] <= _WARNINGS_SHOWN:
+                        log.warning("%s, line %d, sentence %d: %s", texts.name, text.line, number, finding.message)
             yield text, draft
             advance()
-    if warnings > _WARNINGS_SHOWN:
-        log.warning("%d more warnings; --format jsonl gives them all", warnings - _WARNINGS_SHOWN)
+    if more := sum(max(0, count - _WARNINGS_SHOWN) for count in counts.values()):
+        log.warning("%d more warnings; --format jsonl or html gives them all", more)

@@ -41,7 +41,8 @@ def as_command() -> Iterator[None]:
         os._exit(1)  # Unfinished output is removed by now. An ordinary exit would wait for the models' batches.
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
-            print(f"error: {error}", file=sys.stderr)
+            cause = f"{error.filename}: {error.strerror}" if error.filename and error.strerror else error
+            print(f"error: {cause}", file=sys.stderr)
         # Otherwise Python would try stdout again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

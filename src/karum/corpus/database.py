@@ -13,6 +13,10 @@ from karum.formats.files import StrPath
 CORPUS_FORMAT = 5
 _APPLICATION_ID = int.from_bytes(b"karu")
 _LOCK_WAIT_SECONDS = 30
+_ADVICE = {
+    "SQLITE_BUSY": ". Another command is at work on it; run this one again when that has ended.",
+    "SQLITE_IOERR": ". The disk may be full, or a quota spent.",
+}
 
 
 def corpus_path(path: StrPath | None = None) -> Path:
@@ -22,7 +26,7 @@ def corpus_path(path: StrPath | None = None) -> Path:
 def connect(path: Path, create: bool) -> sqlite3.Connection:
     """A connection to a corpus of this format or an older one, or with `create` to an empty file."""
     if not create and not path.exists():
-        raise InputError(f"there is no corpus at {path}. Make one with `karum import`, or name it with --corpus.")
+        raise _absent(path)
     try:
         db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
     except sqlite3.Error as error:
@@ -35,18 +39,31 @@ def connect(path: Path, create: bool) -> sqlite3.Connection:
     return db
 
 
+def _absent(path: Path) -> InputError:
+    return InputError(f"there is no corpus at {path}. Make one with `karum import`, or name it with --corpus.")
+
+
 def _check(db: sqlite3.Connection, path: Path, create: bool) -> None:
     try:
         empty = not scalar(db, "SELECT count(*) FROM sqlite_master")
-        ours = (create and empty) or scalar(db, "PRAGMA application_id") == _APPLICATION_ID
+        if empty and not create:  # As a first import leaves it when it is killed.
+            raise _absent(path)
+        ours = empty or scalar(db, "PRAGMA application_id") == _APPLICATION_ID
     except sqlite3.OperationalError as error:
-        raise KarumError(f"cannot use the corpus {path}: {error}") from None
+        raise failure(path, error) from None
     except sqlite3.DatabaseError:
         ours = False
     if not ours:
         raise InputError(f"{path} is not a karum corpus, or is damaged")
     if (version := format_of(db)) > CORPUS_FORMAT:
         raise InputError(f"{path} has corpus format {version}; this karum reads {CORPUS_FORMAT}. Upgrade karum.")
+
+
+def failure(path: Path, error: sqlite3.Error) -> KarumError:
+    """SQLite's own words for these do not tell a user what to do."""
+    name = getattr(error, "sqlite_errorname", "")
+    advice = next((text for kind, text in _ADVICE.items() if name.startswith(kind)), "")
+    return KarumError(f"cannot use the corpus {path}: {error}{advice}")
 
 
 def scalar(db: sqlite3.Connection, query: str) -> int:

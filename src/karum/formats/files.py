@@ -1,18 +1,22 @@
 """Open input with clear errors, and write output that appears whole or not at all."""
 
+import errno
 import io
 import os
+import re
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from karum.errors import InputError
+from karum.errors import InputError, KarumError
 
 DEFAULT_ENCODING = "utf-8-sig"
 _ADVICE = "Save it as UTF-8, or name its encoding with --encoding (such as utf-16 or cp1252)."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 StrPath = str | os.PathLike[str]
 
 
@@ -81,16 +85,9 @@ def open_output(path: StrPath | None) -> Iterator[TextIO]:
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file beside `path`, which takes its place and permissions if the block succeeds."""
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.touch(mode=path.stat().st_mode if path.exists() else 0o666)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    try:
+    with _draft_of(path, lambda draft: draft.touch(mode=path.stat().st_mode if path.exists() else 0o666)) as draft:
         yield draft
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def refuse_to_overwrite(out: StrPath | None, source: StrPath) -> None:
@@ -108,15 +105,61 @@ def new_folder(folder: Path) -> Iterator[Path]:
     """A scratch folder that becomes `folder` if the block succeeds. Nothing is ever overwritten."""
     require_vacant(folder)
     folder = folder.resolve()
-    draft = folder.with_name(f".{folder.name}.{os.getpid()}.tmp")
+    with _draft_of(folder, lambda draft: draft.mkdir(parents=True)) as draft:
+        yield draft
+        try:
+            if folder.exists():
+                folder.rmdir()
+            draft.rename(folder)
+        except OSError:
+            require_vacant(folder)  # Another command may have been first.
+            raise
+
+
+@contextmanager
+def _draft_of(path: Path, make: Callable[[Path], None]) -> Iterator[Path]:
+    remove_dead_drafts(path.parent, path.name)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{_machine()}{os.urandom(2).hex()}.tmp")
     try:
-        draft.mkdir(parents=True)
+        make(draft)
     except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}") from None
+        kind = KarumError if error.errno in _NO_ROOM else InputError
+        raise kind(f"cannot write {path}: {error.strerror}") from None
     try:
         yield draft
-        if folder.exists():
-            folder.rmdir()
-        draft.rename(folder)
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            error.filename = str(path)
+        raise
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        remove(draft)
+
+
+def remove_dead_drafts(folder: Path, name: str | None = None) -> None:
+    """Those that killed processes left, of one output or of all. Another machine's may be in use."""
+    ours = re.compile(rf"\.{re.escape(name) if name else '.+?'}\.([0-9]{{1,9}})(\.{_machine()}[0-9a-f]{{4}})?\.tmp")
+    with suppress(OSError):
+        for found in filter(None, map(ours.fullmatch, os.listdir(folder))):  # noqa: PTH208 - a cache has thousands.
+            if _is_gone(int(found[1])):
+                remove(folder / found[0])
+
+
+def remove(path: Path) -> None:
+    """A file or a whole folder, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _machine() -> str:
+    return f"{zlib.crc32(os.uname().nodename.encode()):08x}" if os.name == "posix" else ""
+
+
+def _is_gone(process: int) -> bool:
+    try:
+        if os.name == "posix":  # On Windows this would send Ctrl-C.
+            os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False

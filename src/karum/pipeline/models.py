@@ -27,16 +27,22 @@ def cache_folder(name: str) -> Path:
 
 def locate(name: StrPath) -> Path:
     """A karum or Hugging Face folder. A hub's model is downloaded unless it has been before."""
+    return local_folder(name) or _download(_hub_name(name))
+
+
+def local_folder(name: StrPath) -> Path | None:
+    """None for a hub's model."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises for a user that does not exist.
-    if not path.exists():
-        if str(name) == BUNDLED:
-            return BUNDLED_MODEL
-        hub_name = re.sub(r"^(?=t5-(?:small|base|large|3b|11b)$)", "google-t5/", str(name))
-        if (isinstance(name, str) and _HUB_NAME.fullmatch(hub_name) and not path.parent.is_dir()) or hub_name != str(
-            name
-        ):
-            return _download(hub_name)
-    return path
+    if path.exists():
+        return path
+    if str(name) == BUNDLED:
+        return BUNDLED_MODEL
+    is_like_one = isinstance(name, str) and _HUB_NAME.fullmatch(name) and not path.parent.is_dir()
+    return None if is_like_one or _hub_name(name) != str(name) else path
+
+
+def _hub_name(name: StrPath) -> str:
+    return re.sub(r"^(?=t5-(?:small|base|large|3b|11b)$)", "google-t5/", str(name))
 
 
 def locate_pretrained(name: StrPath) -> Path:
@@ -63,7 +69,7 @@ def converted(name: StrPath, folder: Path, precision: str) -> Path:
     if not target.exists():
         try:
             _convert(name, folder, target, quantization, None)
-        except OSError:
+        except InputError:
             if not target.exists():  # Otherwise another job was first.
                 raise
     return target

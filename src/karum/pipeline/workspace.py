@@ -1,14 +1,13 @@
 """The folder beside `--out` that holds an unfinished run, and no other."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from karum.errors import InputError
-from karum.formats.files import replacing
+from karum.formats.files import remove, replacing
 
 _RUN, _LOCK, _DIVERGED = "run.json", "run.lock", "diverged"
 _SCRATCH = ("draft", ".*tmp*")
@@ -77,7 +76,7 @@ class Workspace:
 
     def _remove(self, *patterns: str) -> None:
         for path in [path for pattern in patterns for path in self.folder.glob(pattern)]:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            remove(path)
 
 
 def first_difference(old: Any, new: dict[str, Any], free: tuple[str, ...] = FREE) -> str:

@@ -15,10 +15,10 @@ from servers import KEY, Raw, ScriptedLLM, serving
 
 import karum
 from karum.llm.questions import BadReply
-from karum.mining.excerpts import find_excerpt
 from karum.mining.fonts import load_profile
 from karum.mining.printed import tokens_in
 from karum.mining.publications import text_page
+from karum.mining.quotations import find_quotation
 
 LABEL = "Kt 94/k 900"
 PAIRS = [
@@ -226,7 +226,7 @@ def test_a_bad_reading_or_correction_of_a_scan_changes_nothing(llm, scan):
 
 
 def found(page, pieces, is_source, is_exact=True):
-    return find_excerpt(pieces, tokens_in(text_page(1, page, load_profile(None)).lines), is_source, is_exact).texts
+    return find_quotation(pieces, tokens_in(text_page(1, page, load_profile(None)).lines), is_source, is_exact).texts
 
 
 def test_line_numbers_ranges_side_marks_and_broken_words_are_no_edits():
@@ -294,3 +294,11 @@ def test_no_number_or_negation_of_an_ocr_reading_can_be_changed(data, is_source)
     else:
         telling = ("5", "7", "12", "not", "lá", "gold")
         assert [each for each in kept.split() if each in telling] == [each for each in words if each in telling]
+
+
+def test_a_key_that_is_refused_amid_a_long_run_is_bad_usage_and_no_fault_of_the_file(llm, monkeypatch, caplog):
+    monkeypatch.setattr("karum.mining.extractor._BLOCKS_AT_ONCE", 1)
+    llm.script = lambda _: Raw(401, {"error": {"message": "Bad key"}})
+    with pytest.raises(karum.InputError, match="OPENAI_API_KEY"):
+        karum.mine(columns(), columns("b.pdf"), llm="m", workers=1)
+    assert len(llm.calls) == 1 and "skipped" not in caplog.text and not Path("karum.db").exists()

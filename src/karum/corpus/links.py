@@ -7,6 +7,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.fuzz import ratio
 
 from karum.corpus.overlap import shared_words
+from karum.corpus.unmatched import unmatched
 from karum.formats.records import CATALOGUES, CDLI_ID
 from karum.notation.labels import P_SERIES, Citation, citations
 from karum.notation.words import is_numeral
@@ -58,12 +59,11 @@ def is_copy(first: Witness, second: Witness) -> bool:
 
 def _substitutions(ours: list[str], theirs: list[str]) -> int:
     """The places where each has words that are nothing like the other's. Editors misread; they don't swap names."""
-    count = our_end = their_end = 0
-    for block in Indel.editops(ours, theirs).as_matching_blocks():
-        old, new = "".join(ours[our_end : block.a]), "".join(theirs[their_end : block.b])
+    count = 0
+    for own, other in unmatched(Indel.editops(ours, theirs).as_matching_blocks()):
+        old, new = "".join(ours[own]), "".join(theirs[other])
         # The last word of a text that was cut short may be any part of one.
         count += min(len(old), len(new)) > 2 and ratio(old, new) < 55 and not new.startswith(old[:3])
-        our_end, their_end = block.a + block.size, block.b + block.size
     return count
 
 

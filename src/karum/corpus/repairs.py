@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Indel, LCSseq
 from rapidfuzz.fuzz import ratio, token_sort_ratio
 
+from karum.corpus.unmatched import unmatched
 from karum.notation import GAP
 from karum.notation.numbers import quantities
 from karum.notation.words import is_numeral
@@ -64,18 +65,17 @@ def _only_adds(better: str, worse: str, words_for_each_slip: int) -> bool:
     ours, theirs = ([word.strip(_PUNCTUATION) for word in text.split()] for text in (worse, better))
     # With its gaps unmatched, each stretch that differs holds the gap that explains it.
     blocks = Indel.editops(ours, [word * (GAP not in word) for word in theirs]).as_matching_blocks()
-    slips = gained = our_end = their_end = 0
-    for block in blocks:
-        old, new = ours[our_end : block.a], theirs[their_end : block.b]
+    slips = gained = 0
+    for own, other in unmatched(blocks):
+        old, new = ours[own], theirs[other]
         whole_old, whole_new = _whole(old), _whole(new)
-        if len(whole_old) < len(old) or (not block.size and _is_cut(old, new)):
+        if len(whole_old) < len(old) or (own.stop == len(ours) and _is_cut(old, new)):
             gained += len(whole_new)
             slips += max(0, len(whole_old) - 1) + (bool(old) and not new)
         elif any(map(_is_weighty, old + new)):
             return False
         else:
             slips += max(len(old), len(new))
-        our_end, their_end = block.a + block.size, block.b + block.size
     agreeing = sum(block.size for block in blocks)
     return gained > 2 * slips and agreeing > 1 and slips <= agreeing // words_for_each_slip
 

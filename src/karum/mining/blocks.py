@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from karum.mining.evidence import leaning
+from karum.mining.leaning import leaning
 from karum.mining.pages import Line, Role
 from karum.mining.printed import body_lines
 from karum.mining.sections import Section

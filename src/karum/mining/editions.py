@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from karum.corpus.languages import ENGLISH, detect_language
 from karum.formats.records import Edition, Made, Passage, id_from_text
@@ -40,7 +40,7 @@ def editions_of(
 def _anchored(tablet: Tablet, hyphens: Hyphens) -> list[Passage]:
     page, pieces = tablet.boxes[0].page, tablet.pieces
     first, *others = [
-        Passage(page, translation=hyphens.decide(text), **_anchor(tablet, start if len(pieces) > 1 else None))
+        _at_line(Passage(page, translation=hyphens.decide(text)), tablet, start if len(pieces) > 1 else None)
         for start, text in pieces
     ] or [Passage(page)]
     return [replace(first, transliteration="\n".join(line.written for line in tablet.lines)), *others]
@@ -54,11 +54,12 @@ def _paired(tablet: "Extracted") -> list[Passage]:
     ]
 
 
-def _anchor(tablet: Tablet, line: int | None) -> dict[str, Any]:
+def _at_line(passage: Passage, tablet: Tablet, line: int | None) -> Passage:
+    """Anchored on that line's first word. The lines before it are normalised together, as words and gaps run on."""
     if line is None:
-        return {}
+        return passage
     before, after = (
         source_words(normalize_source("\n".join(each.written for each in part)))
         for part in (tablet.lines[:line], tablet.lines[line : line + 1])
     )
-    return {"anchor_word": after[0], "anchor_number": len(before) + 1} if after else {}
+    return replace(passage, anchor_word=after[0], anchor_number=len(before) + 1) if after else passage

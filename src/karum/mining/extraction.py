@@ -8,12 +8,12 @@ from functools import partial
 from karum.formats.records import Box
 from karum.llm.questions import BadReply, Question, Shape
 from karum.mining.blocks import Block
-from karum.mining.evidence import foreign_share, leaning
-from karum.mining.excerpts import Excerpt, differences, find_excerpt, locate
 from karum.mining.headings import ENVELOPE
-from karum.mining.pages import Line, Role, Word
+from karum.mining.leaning import foreign_share, leaning_of_text
+from karum.mining.pages import Line, Role
 from karum.mining.printed import Token, key_of, shown, tokens_in, with_digits
-from karum.mining.tablets import BRACED, LOOSE_GAP, Tablet, boxes_of
+from karum.mining.quotations import Quotation, changed_words, find_quotation, locate
+from karum.mining.tablets import Tablet, boxes_of, tidied_prose
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
 from karum.notation.numbers import NUMBER
@@ -135,7 +135,7 @@ def _sources(found: Sequence[Extracted], tablet: Tablet) -> tuple[str, str]:
 
 def _check_source(found: Sequence[Extracted], tablet: Tablet, is_exact: bool) -> None:
     """Against the layout's. A line number is on the page too, and only its place there tells it from a quantity."""
-    for new, old in differences(*(list(map(key_of, text.split())) for text in _sources(found, tablet))):
+    for new, old in changed_words(*(list(map(key_of, text.split())) for text in _sources(found, tablet))):
         which = " ".join(new or old)[:60]
         if not (new and old) and all(map(NUMBER.fullmatch, new or old)):
             raise BadReply(f"a number is changed: see whether {which} is a quantity or the number of a line")
@@ -150,8 +150,8 @@ def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence)
     if not sources or not all(map(key_of, sources)) or refusal(" ".join(sources + translations)):
         raise BadReply("no transliteration: each pair needs one")
     source = _take(sources, readings, True, evidence.is_exact)
-    words = " ".join(source.texts).split()
-    if foreign_share(words) > _MOST_FOREIGN or leaning([Word(each, 0, 0, 0) for each in words]) <= 0:
+    whole = " ".join(source.texts)
+    if foreign_share(whole.split()) > _MOST_FOREIGN or leaning_of_text(whole) <= 0:
         raise BadReply(f"no transliteration: '{source.texts[0][:40]}' is prose")
     lines = list(evidence.block.lines)
     source_lines = list(dict.fromkeys(each.line for each in source.tokens))
@@ -161,7 +161,7 @@ def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence)
     end = (
         len(lines) if evidence.block.label else min((index for index in headings if index > first), default=len(lines))
     )
-    target = Excerpt(translations, [], 0)
+    target = Quotation(translations, [], 0)
     if any(translations):  # One that stands under another heading is another tablet's.
         target = _take(translations, readings, False, evidence.is_exact, set(lines[:start] + lines[end:]))
         _check_pairs(source.texts, target.texts)
@@ -169,10 +169,7 @@ def _extracted(tablet: _Tablet, readings: list[list[Token]], evidence: Evidence)
     distance = max(source.distance, target.distance)
     return Extracted(
         label,
-        [
-            (text, LOOSE_GAP.sub("", BRACED.sub(r"\1", english)))
-            for text, english in zip(source.texts, target.texts, strict=True)
-        ],
+        list(zip(source.texts, map(tidied_prose, target.texts), strict=True)),
         evidence.block,
         source_lines,
         boxes_of([each.line for each in (*source.tokens, *target.tokens)]),
@@ -188,22 +185,22 @@ def _tidied(text: str, between: str) -> str:
 
 def _take(
     pieces: Sequence[str], readings: list[list[Token]], is_source: bool, is_exact: bool, barred: set[Line] | None = None
-) -> Excerpt:
+) -> Quotation:
     """Either reading may bear the text out. Only the first has places on the page."""
     first = [each for each in readings[0] if each.line not in (barred or ())]
     try:
-        excerpt = find_excerpt(pieces, first, is_source, is_exact)
+        quotation = find_quotation(pieces, first, is_source, is_exact)
     except BadReply:
         if len(readings) < 2 or not (tokens := locate(pieces, first, is_source)):
             raise
-        other = find_excerpt(pieces, readings[1], is_source, is_exact)
-        excerpt = Excerpt(other.texts, tokens, other.distance)
+        other = find_quotation(pieces, readings[1], is_source, is_exact)
+        quotation = Quotation(other.texts, tokens, other.distance)
         used = set(other.tokens)
     else:
         used = set(locate(pieces, readings[1], is_source)) if len(readings) > 1 else set()
-    used.update(excerpt.tokens)
+    used.update(quotation.tokens)
     readings[:] = [[each for each in reading if each not in used] for reading in readings]
-    return excerpt
+    return quotation
 
 
 def _check_pairs(sources: Sequence[str], translations: Sequence[str]) -> None:

@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from karum.mining.evidence import leaning
 from karum.mining.furniture import mark_footnotes
 from karum.mining.headings import COMMENTARY, TRANSLATION, TRANSLITERATION, label_in
+from karum.mining.leaning import leaning
 from karum.mining.pages import Line, Page, Role
 
 _NARROWEST, _WIDE = 0.65, 1.7  # Gaps, in ems.

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from karum.mining.evidence import SIDE, leaning
 from karum.mining.headings import COMMENTARY, TRANSLATION, TRANSLITERATION, label_in
+from karum.mining.leaning import SIDE, leaning
 from karum.mining.pages import GLUED, MARK, Line, Page, Role
 
 _PAGE_NUMBER = re.compile(

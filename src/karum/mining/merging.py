@@ -1,16 +1,13 @@
 """Put the tablets that an LLM extracted in the place of those that the layout gave, without losing any text."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from karum.mining.blocks import Block
 from karum.mining.extraction import Extracted, covers
-from karum.mining.pages import Line, Word
-from karum.mining.spelling import Review, Speller
+from karum.mining.pages import Line
+from karum.mining.spelling import Speller
 from karum.mining.tablets import Tablet
-
-_WHOLE_WORD = re.compile(r"(?<!\S)(?<!-\n)\S+")  # The rest of a word from the line before is not a spelling.
 
 
 def merged(own: Sequence[Tablet], extracted: Iterable[Extracted], speller: Speller) -> list[Tablet | Extracted]:
@@ -41,14 +38,11 @@ def _fullest(extracted: Iterable[Extracted]) -> list[Extracted]:
 
 def _succeeding(tablet: Extracted, replaced: Sequence[Tablet], speller: Speller) -> Extracted:
     """A page that was cut off or misread still is. Diacritics that another program lost are restored as ever."""
-
-    def respelt(word: re.Match[str]) -> str:
-        return speller.reviewed(Word(word[0], 0, 0, 0), tablet.block.plain, Review()).text
-
+    pairs = [(speller.restored(source) if tablet.block.plain else source, target) for source, target in tablet.pairs]
     return replace(
         tablet,
         label=tablet.label or next((each.label for each in replaced if each.label), ""),
-        pairs=[(_WHOLE_WORD.sub(respelt, source), translation) for source, translation in tablet.pairs],
+        pairs=pairs,
         confidence=min([tablet.confidence, *(each.confidence for each in replaced)]),
         doubts=(*tablet.doubts, *(doubt for each in replaced for doubt in each.doubts)),
     )

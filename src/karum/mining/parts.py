@@ -37,7 +37,7 @@ class Stretch:
 
 
 @dataclass(slots=True)
-class Draft:
+class Outline:
     """The rows of one tablet. An interlinear edition has many stretches."""
 
     label: str
@@ -46,51 +46,51 @@ class Draft:
     is_closed: bool = False
 
 
-def drafts_in(section: Section) -> Iterator[Draft]:
-    draft, next_label = Draft(section.label, section.heading, [Stretch()]), ""
+def outlines_in(section: Section) -> Iterator[Outline]:
+    outline, next_label = Outline(section.label, section.heading, [Stretch()]), ""
     rows = rows_of(without_interruptions(section.lines), section.plain)
     if section.is_doubtful and not any(row.lean > 0 for row in rows[:4]):
-        draft.label = ""
+        outline.label = ""
     for place, row in enumerate(rows):
-        stretch, line = draft.stretches[-1], row.line
+        stretch, line = outline.stretches[-1], row.line
         is_translating = bool(stretch.after or stretch.is_announced)
         if ENVELOPE.fullmatch(line.text) or TRANSLITERATION.fullmatch(line.text) or _heads_table(line):
             line.role = Role.APPARATUS
-            if ENVELOPE.fullmatch(line.text) and draft.label and not _prose_follows(rows, place):
+            if ENVELOPE.fullmatch(line.text) and outline.label and not _prose_follows(rows, place):
                 next_label = f"{section.label} envelope" if stretch.source else ""
         elif stretch.source and (found := TRANSLATION.match(line.text)):
-            line.role, stretch.is_announced, draft.is_closed = Role.APPARATUS, True, False
+            line.role, stretch.is_announced, outline.is_closed = Role.APPARATUS, True, False
             _skip(stretch.after)
             if rest := line.words[len(found[0].split()) :]:
                 stretch.after.append(Prose(line, rest))
         elif COMMENTARY.match(line.text) and (line.words[0].text[0].isupper() or row.number):
-            line.role, draft.is_closed = Role.COMMENTARY, bool(stretch.source)
-        elif _is_source(row, stretch, rows[place + 1 : place + 3], draft.is_closed):
+            line.role, outline.is_closed = Role.COMMENTARY, bool(stretch.source)
+        elif _is_source(row, stretch, rows[place + 1 : place + 3], outline.is_closed):
             restarts = _first_number(row) == 1 and not row.side.lower().startswith("r") and "'" not in row.number
             has_ended = is_translating or bool(stretch.beside)
             if stretch.source and (
-                draft.is_closed or (next_label and has_ended) or (restarts and (has_ended or next_label))
+                outline.is_closed or (next_label and has_ended) or (restarts and (has_ended or next_label))
             ):
-                yield draft
-                draft, next_label = Draft(next_label, [], [Stretch()]), ""
+                yield outline
+                outline, next_label = Outline(next_label, [], [Stretch()]), ""
             elif is_translating:
-                draft.stretches.append(Stretch())
-            _add_source(draft.stretches[-1], row)
-        elif draft.is_closed:
+                outline.stretches.append(Stretch())
+            _add_source(outline.stretches[-1], row)
+        elif outline.is_closed:
             line.role = Role.COMMENTARY
         elif not (row.words or row.beside) and (row.in_columns or not row.number):
             line.role = Role.APPARATUS
         elif not stretch.source:
-            line.role = Role.DESCRIPTION if draft.label else Role.OUTSIDE
+            line.role = Role.DESCRIPTION if outline.label else Role.OUTSIDE
         elif row.in_columns and not row.words and not stretch.after:
             stretch.beside.append(Prose(line, row.beside))
-        elif not is_translating and _is_remark(row, rows[place + 1 : place + 4], len(draft.stretches) > 1):
+        elif not is_translating and _is_remark(row, rows[place + 1 : place + 4], len(outline.stretches) > 1):
             line.role = Role.APPARATUS
             if tells_of_damage(line.text):
                 stretch.source.append(Row(line, [Word("[...]", line.left, line.right, line.size)]))
         else:
             stretch.after.append(Prose(line, line.words))
-    yield draft
+    yield outline
 
 
 def _prose_follows(rows: list[Row], place: int) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from karum.mining.evidence import SIDE, leaning
+from karum.mining.leaning import SIDE, leaning
 from karum.mining.pages import GLUED, MARK, Line, Role, Word
 from karum.mining.ranges import opening_range
 from karum.mining.rows import is_bare_number

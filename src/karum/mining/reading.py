@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from karum.mining.ocr.ink import Picture
 
 READER_VERSION = 2  # Raise it when a page would be read otherwise, so that cached ones are read again.
-IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".jp2")
+_IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".jp2")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,39 +37,39 @@ class Method:
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class LoosePages:
     """Some pages of a file, for a worker that can't see it."""
 
     suffix: str
     content: bytes
 
 
-def _is_image(source: Path | Excerpt) -> bool:
-    return source.suffix.lower() in IMAGES
+def is_image(source: Path | LoosePages) -> bool:
+    return source.suffix.lower() in _IMAGES
 
 
 def count_pages(path: Path) -> int:
-    if _is_image(path):
+    if is_image(path):
         with pictures.opened_image(path) as image:
             return pictures.count_frames(image)
     with pdfs.opened(path) as document:
         return len(document)
 
 
-def excerpt(path: Path, indices: range) -> Excerpt:
-    return Excerpt(path.suffix, (pictures.excerpt if _is_image(path) else pdfs.excerpt)(path, indices))
+def excerpt(path: Path, indices: range) -> LoosePages:
+    return LoosePages(path.suffix, (pictures.excerpt if is_image(path) else pdfs.excerpt)(path, indices))
 
 
-def read_pages(source: Path | Excerpt, indices: range, method: Method) -> bytes:
+def read_pages(source: Path | LoosePages, indices: range, method: Method) -> bytes:
     """As JSON."""
-    file, first = (source.content, indices.start) if isinstance(source, Excerpt) else (source, 0)
+    file, first = (source.content, indices.start) if isinstance(source, LoosePages) else (source, 0)
     pages = []
-    if _is_image(source):
+    if is_image(source):
         with pictures.opened_image(file) as image:
             frames = [pictures.frame_of(image, index - first) for index in indices]
         for index, grey in zip(indices, frames, strict=True):
             page = Page(index + 1, 0, 0, Kind.IMAGE, "it is an image file", [])
-            pages.append(_scanned(page, grey, pictures.LONG_SIDE / max(grey.shape), method.ocr) if method.ocr else page)
+            pages.append(_scanned(page, grey, pictures.pixel_size(grey), method.ocr) if method.ocr else page)
     else:
         with pdfs.opened(file) as document:
             for index in indices:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median_low
 
-from karum.mining.evidence import SIDE, has_italic_syllables, leaning
+from karum.mining.leaning import SIDE, has_italic_syllables, leaning
 from karum.mining.pages import MARK, Line, Word
 
 _NUMBER = re.compile(r"\(?([0-9]{1,3})[a-c]?(['’′ʹ´]*)([.):]*)")

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from karum.mining.evidence import SIDE, leaning
 from karum.mining.flow import reading_order
 from karum.mining.furniture import body_size, mark_running_heads
 from karum.mining.headings import (
@@ -16,6 +15,7 @@ from karum.mining.headings import (
     label_in,
     unusual_label,
 )
+from karum.mining.leaning import SIDE, leaning
 from karum.mining.pages import Line, Page, Role
 from karum.notation.labels import citations
 

@@ -1,7 +1,6 @@
 """The files to be mined. One that can't be read is named and skipped."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,8 +10,8 @@ from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.mining import publications
 from karum.mining.pages import Line, Page
-from karum.mining.reading import IMAGES, Method
-from karum.mining.series import page_number, series_of
+from karum.mining.reading import Method, is_image
+from karum.mining.series import series_among
 from karum.mining.workers import Cluster, Cores, Reader, Volume, open_volume
 
 log = logging.getLogger(__name__)
@@ -41,11 +40,11 @@ class Shelf:
                 if path.suffix.lower() not in _TABLES:
                     self._volumes[path] = open_volume(path)
                 self.paths.append(path)
-        self._series = _series_among(list(self._volumes.values()))
+        self._series = series_among(path for path, each in self._volumes.items() if each.pages == 1 and is_image(path))
         named = {path: pattern for pattern, files in self._series.items() for path in files.values()}
         self.paths = list(dict.fromkeys(named.get(path, path) for path in self.paths))
         in_order = [each for path in self.paths for each in self._series.get(path, {0: path}).values()]
-        self.pdf_pages = sum(each.pages for each in self._volumes.values())
+        self.known_pages = sum(each.pages for each in self._volumes.values())  # A table's are not counted ahead.
         self._reader = Reader(
             [self._volumes[each] for each in in_order if each in self._volumes], workers, method, cache
         )
@@ -62,6 +61,13 @@ class Shelf:
             yield "", self._pages_of(self._series[path])
         else:
             yield from publications.documents(path, self._encoding, self._profile)
+
+    def pages(self) -> Iterator[tuple[str, Page]]:
+        """Of all files, each with its publication's name or else its file's."""
+        for path in self.paths:
+            with self.guarding(path):
+                for name, pages in self.documents(path):
+                    yield from ((name or str(path), page) for page in pages)
 
     def locate(self, path: Path, number: int) -> tuple[Path, int]:
         """The file that holds a document's page, and its index there."""
@@ -83,29 +89,12 @@ class Shelf:
             self.failures.append((str(path), reason))
 
 
-def _series_among(volumes: Sequence[Volume]) -> dict[Path, dict[int, Path]]:
-    found: dict[Path, list[tuple[int, Path]]] = defaultdict(list)
-    for path in (each.path for each in volumes if each.pages == 1 and each.path.suffix.lower() in IMAGES):
-        if (number := page_number(path)) is not None:
-            found[series_of(path)].append((number, path))
-    return {pattern: dict(sorted(files)) for pattern, files in found.items() if 1 < len(dict(files)) == len(files)}
-
-
-def file_of_page(document: Path, number: int) -> tuple[Path, int]:
-    """As `Shelf.locate`, for a document that was mined earlier."""
-    if "*" in document.stem and not document.exists():
-        for path in document.parent.iterdir():
-            if page_number(path) == number and series_of(path) == document:
-                return path, 0
-    return document, number - 1
-
-
 def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return [
         each
         for each in sorted(path.rglob("*"))
-        if each.suffix.lower() in (".pdf", *IMAGES) or each.name.lower() == "publications.csv"
+        if each.suffix.lower() == ".pdf" or is_image(each) or each.name.lower() == "publications.csv"
         if each.is_file() and not any(part.startswith(".") for part in each.relative_to(path).parts)
     ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from karum.errors import InputError
 from karum.formats.records import Box
+from karum.mining.series import file_of_page
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,8 +32,6 @@ def _snapshot(path: Path, _modified: int, index: int) -> bytes:
 def framed(document: Path, boxes: Sequence[Box], whole: bool) -> bytes:
     """A PNG of the page that these boxes are on, with a frame around each."""
     from PIL import ImageDraw
-
-    from karum.mining.shelf import file_of_page
 
     if boxes[0].document or document.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{document.name} holds only the text of its pages")
@@ -57,12 +56,12 @@ def _picture(path: Path, index: int) -> tuple["Image", float]:
 
     from karum.mining import pdfs
     from karum.mining.ocr import pictures
-    from karum.mining.reading import IMAGES
+    from karum.mining.reading import is_image
 
-    if path.suffix.lower() in IMAGES:
+    if is_image(path):
         with pictures.opened_image(path) as file:
             grey = pictures.frame_of(file, index)
-        points = pictures.LONG_SIDE / max(grey.shape)
+        points = pictures.pixel_size(grey)
     else:
         with pdfs.opened(path) as document, closing(document[index]) as page:
             grey, points = pictures.render(page)

@@ -15,6 +15,7 @@ _OFTEN = 5  # The occurrences that a spelling needs to overrule one that could b
 _EDITORS_MARKS = frozenset("[]⸢⸣⌈⌉˹˺<>‹›«»!?*#()")
 _SAME_LETTERS = str.maketrans(f"ḫḪ{SUBSCRIPT_DIGITS}", "hH0123456789")
 _REAL_LETTERS = frozenset("šṣṭŠṢṬáàéèíìúùÁÀÉÈÍÌÚÙ")
+_WHOLE_WORD = re.compile(r"(?<!\S)(?<!-\n)\S+")  # The rest of a word from the line before is not a spelling.
 _SIGNS = re.compile(
     r"(?:\{[^\W\d]+\})?[^\W\d]{1,6}[0-9]{0,2}(?:[-.](?:\{[^\W\d]+\})?[^\W\d]{1,6}[0-9]{0,2})*(?:\{\w+\})?"
 )
@@ -46,22 +47,29 @@ class Speller:
         """`is_foreign` says that another program read it, and gave no sureness."""
         if word.style & MARK or not (is_foreign or word.sureness < DOUBTFUL):
             return word
-        bare = _bare(word.text)
+        return word._replace(text=self._spelling(word.text, is_foreign, review))
+
+    def restored(self, transliteration: str) -> str:
+        """Lines that another program read, with the diacritics that it lost."""
+        return _WHOLE_WORD.sub(lambda word: self._spelling(word[0], True, Review()), transliteration)
+
+    def _spelling(self, word: str, is_foreign: bool, review: Review) -> str:
+        bare = _bare(word)
         # A lone syllable in small letters could be prose, or any of several words.
         if not _SIGNS.fullmatch(bare) or (bare.isalpha() and not (bare.isupper() and len(bare) > 1)):
-            review.flagged += [word.text] * (not is_foreign and any(map(str.isalnum, bare)))
+            review.flagged += [word] * (not is_foreign and any(map(str.isalnum, bare)))
             return word
         alike = self._attested.get(_skeleton(bare), Counter())
         fitting = Counter({each: count for each, count in alike.items() if _fits(bare, each, is_foreign)})
         best, count = fitting.most_common(1)[0] if fitting else ("", 0)
         if bare in fitting:
             is_settled = fitting[bare] / fitting.total() > (0.5 if is_foreign else _CLEAR)
-            review.flagged += [word.text] * (not is_settled)
+            review.flagged += [word] * (not is_settled)
         elif best and count >= _CLEAR * fitting.total() and (count >= _OFTEN or _is_stripped(bare, is_foreign)):
-            review.restored.append((word.text, text := _respelt(word.text, best)))
-            return word._replace(text=text)
+            review.restored.append((word, respelt := _respelt(word, best)))
+            return respelt
         elif not is_foreign or alike or (self._attested and _is_stripped(bare, is_foreign)):
-            review.flagged.append(word.text)
+            review.flagged.append(word)
         return word
 
 

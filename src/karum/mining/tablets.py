@@ -1,4 +1,4 @@
-"""Make a tablet of a draft's rows: its text as written, its anchors, its boxes and a confidence."""
+"""Make a tablet of an outline's rows: its text as written, its anchors, its boxes and a confidence."""
 
 import math
 import re
@@ -8,10 +8,10 @@ from itertools import groupby
 
 from karum.formats.records import Box
 from karum.mining.commentary import translation_length
-from karum.mining.evidence import foreign_share
 from karum.mining.hyphens import BREAK
+from karum.mining.leaning import foreign_share
 from karum.mining.pages import GLUED, MARK, Line, Role, Word
-from karum.mining.parts import Draft, Prose, Stretch, drafts_in
+from karum.mining.parts import Outline, Prose, Stretch, outlines_in
 from karum.mining.ranges import Range, split_at_ranges
 from karum.mining.rows import Row
 from karum.mining.sections import Section
@@ -25,8 +25,8 @@ _LINE_NUMBER = re.compile(r"([0-9]{1,3})([a-c]?)(['’′ʹ´]*)")
 _GLOSS = re.compile(r"\S+ ?[:=] \S+(?: \S+){0,3}")
 _FINISHED = re.compile(r"[.!?:;][\"”’'»)]*$")
 # Print sets the dots of a gap off by spaces, even from a bracket, a closing quote or the rest of a name.
-LOOSE_GAP = re.compile(r"(?<=\() (?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…)) (?=\)|-[A-ZŠṢṬ]|[\"”](?!\S))")
-BRACED = re.compile(r"(?<=\w)\{([^{}]*)\}")
+_LOOSE_GAP = re.compile(r"(?<=\() (?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…)) (?=\)|-[A-ZŠṢṬ]|[\"”](?!\S))")
+_BRACED = re.compile(r"(?<=\w)\{([^{}]*)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,20 +50,20 @@ class Tablet:
 
 def tablets_in(section: Section, speller: Speller | None = None) -> Iterator[Tablet]:
     """Each line of the section is given its role."""
-    drafts = [draft for draft in drafts_in(section) if draft.stretches[0].source]
-    for draft in drafts:
-        is_cut = section.is_cut and draft is drafts[-1] and not draft.is_closed
-        if tablet := _tablet(draft, section, is_cut, speller or Speller()):
+    outlines = [outline for outline in outlines_in(section) if outline.stretches[0].source]
+    for outline in outlines:
+        is_cut = section.is_cut and outline is outlines[-1] and not outline.is_closed
+        if tablet := _tablet(outline, section, is_cut, speller or Speller()):
             yield tablet
 
 
-def _tablet(draft: Draft, section: Section, is_cut: bool, speller: Speller) -> Tablet | None:
-    taken, lines, pieces = list(draft.heading), list[SourceLine](), list[tuple[int | None, str]]()
-    prose = [each.line.text for stretch in draft.stretches for each in stretch.after]
+def _tablet(outline: Outline, section: Section, is_cut: bool, speller: Speller) -> Tablet | None:
+    taken, lines, pieces = list(outline.heading), list[SourceLine](), list[tuple[int | None, str]]()
+    prose = [each.line.text for stretch in outline.stretches for each in stretch.after]
     is_glossed = sum(bool(_GLOSS.fullmatch(text)) and text[0].islower() for text in prose) > max(1, 0.25 * len(prose))
     has_ended = False
-    review = Review(flagged=[word.text for line in draft.heading for word in line.words if _is_doubtful_number(word)])
-    for stretch in draft.stretches:
+    review = Review(flagged=[word.text for line in outline.heading for word in line.words if _is_doubtful_number(word)])
+    for stretch in outline.stretches:
         if has_ended and not stretch.beside:
             _mark([row.line for row in stretch.source] + [each.line for each in stretch.after], Role.COMMENTARY)
             continue
@@ -79,10 +79,10 @@ def _tablet(draft: Draft, section: Section, is_cut: bool, speller: Speller) -> T
         _add_pieces(pieces, translation, lines, first)
         review.flagged += [word.text for each in translation for word in each.words if _is_doubtful_number(word)]
     source, target = " ".join(each.written for each in lines), " ".join(text for _, text in pieces)
-    if fault := Role.GLOSSES if is_glossed else _fault(draft, source, target, section.is_doubtful):
+    if fault := Role.GLOSSES if is_glossed else _fault(outline, source, target, section.is_doubtful):
         _mark(taken, fault)
         return None
-    doubts = _doubts(draft.label, source, target, is_cut)
+    doubts = _doubts(outline.label, source, target, is_cut)
     named = [key for key in doubts if doubts[key] < 0.9]
     if review.flagged:
         named.append(f"OCR may have misread {' '.join(dict.fromkeys(review.flagged))}")
@@ -90,7 +90,7 @@ def _tablet(draft: Draft, section: Section, is_cut: bool, speller: Speller) -> T
     if review.restored:
         named.append(f"restored from the corpus: {', '.join(map(' → '.join, dict.fromkeys(review.restored)))}")
     confidence = round(math.prod(doubts.values()), 2)
-    return Tablet(draft.label, lines, pieces, boxes_of(taken), confidence, tuple(named))
+    return Tablet(outline.label, lines, pieces, boxes_of(taken), confidence, tuple(named))
 
 
 def _review(rows: Sequence[Row], speller: Speller, is_foreign: bool, review: Review) -> None:
@@ -139,9 +139,8 @@ def _source_lines(rows: Sequence[Row], last: SourceLine | None, plain: bool) -> 
     for label, texts in found:
         text = " ".join(texts)
         if number := _LINE_NUMBER.search(label):
-            last = SourceLine(
-                int(number[1]), bool(number[3]), f"{number[1]}{number[2]}{chr(39) * len(number[3])}. {text}"
-            )
+            primes = "'" * len(number[3])
+            last = SourceLine(int(number[1]), bool(number[3]), f"{number[1]}{number[2]}{primes}. {text}")
         else:
             last = SourceLine(last.number + 1 if last else 1, bool(last and last.is_primed), text)
         lines.append(last)
@@ -179,13 +178,18 @@ def _add_pieces(
     for place, (found, part) in enumerate(
         split_at_ranges(words, starts, max((each.number for each in lines), default=0))
     ):
-        text = LOOSE_GAP.sub("", BRACED.sub(r"\1", " ".join(word.text for word in part)))
+        text = tidied_prose(" ".join(word.text for word in part))
         start = _line_of(found, lines, pieces[-1][0] if pieces else None) if found else None if place else first
         # The lines of an interlinear edition break its sentences anywhere.
         if pieces and not (found or _FINISHED.search(pieces[-1][1])):
             start, before = pieces.pop()
             text = f"{before} {text}"
         pieces.append((start, re.sub(f"{BREAK} (?!(?:and|or|und|oder|et|ou|ve) )", BREAK, text)))
+
+
+def tidied_prose(text: str) -> str:
+    """Raised letters join their word, and a gap loses the spaces that only print gave it."""
+    return _LOOSE_GAP.sub("", _BRACED.sub(r"\1", text))
 
 
 def _line_of(found: Range, lines: Sequence[SourceLine], after: int | None) -> int | None:
@@ -195,7 +199,7 @@ def _line_of(found: Range, lines: Sequence[SourceLine], after: int | None) -> in
     return next((index for index in places if after is None or index > after), None)
 
 
-def _fault(draft: Draft, source: str, target: str, is_doubtful: bool) -> Role | None:
+def _fault(outline: Outline, source: str, target: str, is_doubtful: bool) -> Role | None:
     words = f"{source} {target}".split()
     if refusal(source) or refusal(target):
         return Role.TOO_LONG
@@ -203,15 +207,15 @@ def _fault(draft: Draft, source: str, target: str, is_doubtful: bool) -> Role | 
         return Role.GARBLED
     if not any(map(str.isalpha, source)) and not target:
         return Role.DESCRIPTION
-    if draft.label and not is_doubtful:
+    if outline.label and not is_doubtful:
         return None
     # With no heading, it may be a quotation in a paper, which the next paragraph does not translate.
-    first = draft.stretches[0]
+    first = outline.stretches[0]
     opens = first.after[0].words[0].text[0] in '"“„«‘(' if first.after else False
-    is_marked = bool(first.beside) or first.is_announced or opens or len(draft.stretches) > 2
+    is_marked = bool(first.beside) or first.is_announced or opens or len(outline.stretches) > 2
     is_numbered = len(first.source) > 2 and all(row.number for row in first.source)
     fits = bool(target) and 0.5 < length_ratio(normalize_source(source), target) < 2.2
-    return None if fits and (is_marked or is_numbered or draft.label) else Role.UNLABELLED
+    return None if fits and (is_marked or is_numbered or outline.label) else Role.UNLABELLED
 
 
 def _doubts(label: str, source: str, target: str, is_cut: bool) -> dict[str, float]:

@@ -8,7 +8,7 @@ from rapidfuzz.fuzz import token_sort_ratio
 
 from karum.llm.questions import BadReply, Question
 from karum.mining.extraction import Images
-from karum.mining.fonts import load_profile
+from karum.mining.fonts import FontProfile
 from karum.mining.pages import Line
 from karum.mining.printed import key_of
 from karum.mining.publications import text_page
@@ -24,7 +24,7 @@ def reading_question(number: int, own: Sequence[Line], image: Images) -> Questio
 
 
 def _checked(number: int, own: Sequence[Line], text: str) -> list[Line]:
-    lines = text_page(number, _TABLE_TAG.sub("\t", _ROW_END.sub("\n", text)), load_profile(None)).lines
+    lines = text_page(number, _TABLE_TAG.sub("\t", _ROW_END.sub("\n", text)), FontProfile()).lines
     ours, theirs = (" ".join(key_of(word.text) for line in side for word in line.words) for side in (own, lines))
     if token_sort_ratio(ours, theirs) < _ALIKE:
         raise BadReply("not on the page: give the page's whole text, and nothing else")

@@ -1,12 +1,10 @@
 """The `mine` step: from publications to tablets in the corpus."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,25 +13,21 @@ from karum.corpus.database import corpus_path
 from karum.corpus.importing import add_files
 from karum.corpus.languages import load_identifier
 from karum.corpus.store import Corpus
-from karum.errors import InputError, KarumError
+from karum.errors import InputError
 from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
-from karum.formats.records import Record, Skipped
+from karum.formats.records import Record
 from karum.llm.settings import LLM
 from karum.llm.usage import Usage
-from karum.mining.blocks import Blocks
-from karum.mining.editions import editions_of
 from karum.mining.fonts import load_profile
+from karum.mining.miner import Miner, records_of
 from karum.mining.ocr.recognizer import OcrModel, load_model
-from karum.mining.pages import Kind, Line, Page
-from karum.mining.report import Document, Report
-from karum.mining.sections import sections
+from karum.mining.pages import Kind
+from karum.mining.report import Report
 from karum.mining.spelling import Speller
-from karum.mining.tablets import Tablet, tablets_in
 from karum.notation.rules import NO_RULES, Rules
 from karum.pipeline.llms import client_for
 from karum.pipeline.models import cache_folder
-from karum.progress import Advance, progress_bar
 
 if TYPE_CHECKING:
     from karum.mining.extractor import Extractor
@@ -41,7 +35,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class PageVerdict:
     document: str
     page: int
     kind: Kind
@@ -109,30 +103,21 @@ def mine(
     refuse_to_overwrite(report, target)
     if target.exists():  # Better to learn now that it can't be used.
         Corpus(target, create=True).close()
-    read: list[tuple[Path, list[Document]]] = []
-    documents: list[Document] = []
     model, speller = load_model(ocr), Speller(lambda: _sound_texts(target))
     with (
         _extractor(llm, vision, windows, images) as extractor,
         open_shelf(paths, fonts, model, workers, scheduler, cache, encoding) as shelf,
         closing(Report()) as drawing,
     ):
-        with ThreadPoolExecutor(1) as beside, progress_bar("Mining", shelf.pdf_pages) as advance:
+        miner = Miner(shelf, speller, drawing, extractor)
+        with ThreadPoolExecutor(1) as beside:
             beside.submit(load_identifier)  # It takes as long as reading a short paper.
-            for path in shelf.paths:
-                with shelf.guarding(path):
-                    found: list[Document] = []
-                    for name, pages in shelf.documents(path):
-                        number = len(documents) + len(found) + 1
-                        found.append(_mine(shelf, path, name, pages, speller, drawing, number, advance, extractor))
-                    read.append((path, found))
-                    documents += found
-        if extractor:
-            extractor.finish()
+            miner.run()
+        documents = [each for found in miner.files.values() for each in found]
         usages = [each.usage if each else None for each in (extractor.client, extractor.vision)] if extractor else []
         is_dry = bool(extractor and extractor.client.llm.dry_run)
         files: list[tuple[StrPath, list[Record]]] = [
-            (path, [record for each in found for record in _records(each)]) for path, found in read
+            (path, [record for each in found for record in records_of(each)]) for path, found in miner.files.items()
         ]
         added = add_files(files, corpus, period, rules).new_editions if files and not is_dry else 0
         editions = [edition for each in documents for edition in each.editions]
@@ -155,15 +140,12 @@ def triage(
     scheduler: str | None = None,
     cache: bool = True,
     encoding: str = DEFAULT_ENCODING,
-) -> Iterator[Verdict]:
+) -> Iterator[PageVerdict]:
     """What each page is, and the evidence. If a file can't be read, an error is raised after the others."""
     if ocr is not None:  # No page is read by OCR, but a wrong folder should be known.
         load_model(ocr)
     with open_shelf(paths, fonts, None, workers, scheduler, cache, encoding) as shelf:
-        for path in shelf.paths:
-            with shelf.guarding(path):
-                for name, pages in shelf.documents(path):
-                    yield from (Verdict(name or str(path), each.number, each.kind, each.evidence) for each in pages)
+        yield from (PageVerdict(name, page.number, page.kind, page.evidence) for name, page in shelf.pages())
     require_all_read(shelf.failures)
 
 
@@ -227,52 +209,3 @@ def _sound_texts(corpus: Path) -> Iterator[str]:
             yield from (entry.spelling for entry in store.lexicon())
             for _, _, editions in store.editions():
                 yield from (each.transliteration for each in editions.values() if not (each.boxes or each.parent))
-
-
-def _mine(
-    shelf: "Shelf",
-    path: Path,
-    name: str,
-    pages: Iterable[Page],
-    speller: Speller,
-    drawing: Report,
-    number: int,
-    advance: Advance,
-    extractor: "Extractor | None",
-) -> Document:
-    document, tablets = Document(name or path.name), list[Tablet]()
-    blocks, scans = Blocks(extractor.windows) if extractor else None, dict[int, list[Line]]()
-    for item in sections(pages):
-        if isinstance(item, Page):
-            document.kinds[item.kind] += 1
-            if item.is_unread:
-                document.unread.append((item.number, item.kind, item.evidence))
-            if extractor and item.is_recognized:
-                scans[item.number] = item.lines
-            drawing.add(document, number, item)
-            advance(not item.plain, note=f"({document.name}, page {item.number})")
-        else:
-            tablets += (found := list(tablets_in(item, speller)))
-            if blocks:
-                blocks.add(item, found)
-    document.editions, document.doubts = editions_of(tablets, str(path), name), [each.doubts for each in tablets]
-    if extractor and blocks:
-        from karum.mining.extractor import Source
-
-        extractor.add(Source(path, name, document, tablets, list(blocks), scans, speller, partial(shelf.locate, path)))
-        try:
-            if extractor.is_full:
-                extractor.finish()
-        except InputError as error:  # It is no fault of this file's, which must not be skipped for it.
-            raise KarumError(str(error)) from None
-    return document
-
-
-def _records(document: Document) -> Iterator[Record]:
-    """Its editions, and a record for each run of like pages that can't be read."""
-    yield from document.editions
-    for (_, kind), run in groupby(enumerate(document.unread), key=lambda item: (item[1][0] - item[0], item[1][1])):
-        pages = [page for _, page in run]
-        (first, _, evidence), last = pages[0], pages[-1][0]
-        which = f"pages {first} to {last}" if last > first else f"page {first}"
-        yield Skipped(first, f"{which} can't be read, as {kind}: {evidence}", document.name)

@@ -18,10 +18,7 @@ STEPS, LINES = 14_000, 32
 def read_print(*paths: StrPath, ocr: StrPath | None = None, cache: bool = True) -> Iterator[str]:
     """The text of each page, as it is printed. If a file can't be read, an error is raised after the others."""
     with open_shelf(paths, None, load_model(ocr), None, None, cache, DEFAULT_ENCODING) as shelf:
-        for path in shelf.paths:
-            with shelf.guarding(path):
-                for _, pages in shelf.documents(path):
-                    yield from (page.text for page in pages)
+        yield from (page.text for _, page in shelf.pages())
     require_all_read(shelf.failures)
 
 

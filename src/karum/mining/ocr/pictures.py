@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from karum.errors import InputError
 
 MAX_PIXELS = 80_000_000  # An A3 sheet at 600 dpi has 70 million.
-LONG_SIDE = 842  # The points that an image file is taken to have, as A4 does. Its own dpi is often wrong.
+_LONG_SIDE = 842  # The points that an image file is taken to have, as A4 does. Its own dpi is often wrong.
 _FEWEST, _MOST = 2200, 4800  # Pixels on the longer side.
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "JPEG2000")
 _TOO_LARGE = f"it has more than {MAX_PIXELS // 10**6} million pixels on a page; scan it at 300 to 600 dpi"
@@ -56,6 +56,11 @@ def frame_of(image: Image.Image, index: int) -> NDArray[np.uint8]:
         frame = frame.resize((round(frame.width * max(1, down / across)), round(frame.height * max(1, across / down))))
     frame.thumbnail((_MOST, _MOST), Image.Resampling.BOX)
     return np.asarray(frame)
+
+
+def pixel_size(frame: NDArray[np.uint8]) -> float:
+    """In points."""
+    return _LONG_SIDE / int(max(frame.shape))
 
 
 def excerpt(path: Path, indices: range) -> bytes:

@@ -10,9 +10,9 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from karum.corpus.number_words import NUMBER_WORDS
+from karum.corpus.unmatched import unmatched
 from karum.llm.questions import BadReply
-from karum.mining.evidence import leaning
-from karum.mining.pages import Word
+from karum.mining.leaning import leaning_of_text
 from karum.mining.printed import Token, key_of, split_words, with_digits, written
 from karum.notation.numbers import GLYPHS
 
@@ -30,7 +30,7 @@ _NEGATION = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class Quotation:
     """The text of each piece that was sought, the page's words that they take in all, and the edits for each letter."""
 
     texts: list[str]
@@ -38,7 +38,7 @@ class Excerpt:
     distance: float
 
 
-def find_excerpt(pieces: Sequence[str], page: Sequence[Token], is_source: bool, is_exact: bool) -> Excerpt:
+def find_quotation(pieces: Sequence[str], page: Sequence[Token], is_source: bool, is_exact: bool) -> Quotation:
     """The pieces follow one another on the page, with only apparatus or the other side's text between them.
 
     If the page's text `is_exact`, the result has the page's own words. Otherwise it has the model's, which may mend
@@ -60,7 +60,7 @@ def find_excerpt(pieces: Sequence[str], page: Sequence[Token], is_source: bool, 
     if not all(part for part, piece in zip(parts, pieces, strict=True) if key_of(piece)):
         raise BadReply(f"not on the page: a part of the {side} is not there")
     texts = [written(part, is_source, piece) for part, piece in zip(parts, pieces, strict=True)]
-    return Excerpt(texts if is_exact else list(pieces), taken, edits / max(1, size))
+    return Quotation(texts if is_exact else list(pieces), taken, edits / max(1, size))
 
 
 def locate(pieces: Sequence[str], page: Sequence[Token], is_source: bool) -> list[Token]:
@@ -132,7 +132,7 @@ def _span(
         if not 0 <= outer < len(page) or page[outer].cell != page[inner].cell or is_free(token := page[outer]):
             return False
         if is_source:
-            return leaning([Word(token.text, 0, 0, 0)]) >= 0
+            return leaning_of_text(token.text) >= 0
         if outer > inner and not token.key.strip("…"):
             return True
         return not page[min(inner, outer)].text.rstrip("\"”’'»)]").endswith((*".!?:;", *",„“" * (outer < inner)))
@@ -145,18 +145,15 @@ def _span(
     return page[start : end + 1]
 
 
-def differences(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+def changed_words(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
     """Each run of our words that is not theirs, with what they have in its place. One of the two may be empty."""
-    our_end = their_end = 0
-    for block in Levenshtein.opcodes(ours, theirs).as_matching_blocks():
-        new, old = ours[our_end : block.a], theirs[their_end : block.b]
-        our_end, their_end = block.a + block.size, block.b + block.size
-        if new or old:
-            yield new, old
+    return (
+        (ours[own], theirs[other]) for own, other in unmatched(Levenshtein.opcodes(ours, theirs).as_matching_blocks())
+    )
 
 
 def _check_words(ours: Sequence[str], theirs: Sequence[str]) -> None:
-    for new, old in differences(_without_repeated_gaps(ours), _without_repeated_gaps(theirs)):
+    for new, old in changed_words(_without_repeated_gaps(ours), _without_repeated_gaps(theirs)):
         said, printed = ("".join(side).replace("…", "") for side in (new, old))
         is_renumbered = _numbers(new) != _numbers(old) or _is_another_number_word(new, old)
         is_negated = _negations(new) != _negations(old)

@@ -52,6 +52,11 @@ def leaning(words: Sequence[Word], italic: bool = False) -> float:
     return total + 1.5 * against
 
 
+def leaning_of_text(text: str) -> float:
+    """For words that have no place or style on a page."""
+    return leaning([Word(each, 0, 0, 0) for each in text.split()])
+
+
 def has_italic_syllables(words: Sequence[Word]) -> bool:
     styles = [word.style & ITALIC for word in words if word.text.islower() and _lean(word.text)[0] == 1]
     prose = [word.style & ITALIC for word in words if _lean(word.text)[0] == -1]

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from karum.errors import InputError, KarumError
 
@@ -48,15 +48,6 @@ def decoding(path: StrPath, encoding: str) -> Iterator[None]:
         raise InputError(f"--encoding {encoding}: there is no such encoding") from None
     except UnicodeError:
         raise InputError(f"{display_name(path)} is not {encoding.removesuffix('-sig')} text. {_ADVICE}") from None
-
-
-def read_toml(path: StrPath) -> dict[str, Any]:
-    import tomllib  # Most commands never need it.
-
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,7 +1,8 @@
 """Read a user's rules of notation."""
 
 from karum.errors import InputError
-from karum.formats.files import StrPath, read_toml
+from karum.formats.files import StrPath
+from karum.formats.typed_files import read_toml
 from karum.notation.rules import NO_RULES, Rules
 
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from karum.errors import InputError, unknown_key
-from karum.formats.files import StrPath, new_folder, read_text
+from karum.formats.files import StrPath, new_folder
+from karum.formats.typed_files import read_typed
 
 _SHIPPED = {path.name: path for path in sorted((Path(__file__).parent / "prompts").glob("*.md"))}
 
@@ -15,21 +16,19 @@ def load_prompts(folder: StrPath | None) -> dict[str, str]:
         if not Path(folder).is_dir():
             raise InputError(f"{folder} is not a folder of prompts. `karum prompts --out DIR` makes one.")
         own = [each for each in sorted(Path(folder).iterdir()) if each.suffix.lower() in (".md", ".txt")]
-        for path in (each for each in own if not each.name.startswith(".")):
-            if path.name not in _SHIPPED:  # A misspelt one would be silently unused.
+        for path in (each for each in own if not each.name.startswith((".", "~$"))):
+            if (name := path.name.lower()) not in _SHIPPED:  # A misspelt one would be silently unused.
                 raise InputError(f"{folder}: {unknown_key(path.name, _SHIPPED).replace('key', 'prompt', 1)}")
-            paths[path.name] = path
+            if paths[name] != _SHIPPED[name]:
+                raise InputError(f"{folder}: {paths[name].name} and {path.name} are the same prompt")
+            paths[name] = path
         if paths == _SHIPPED and not Path(folder).samefile(Path(__file__).parent / "prompts"):
             raise InputError(f"{folder} holds none of the prompts: {', '.join(_SHIPPED)}")
-    return {path.stem: _read(path) for path in paths.values()}
+    return {path.stem.lower(): _read(path) for path in paths.values()}
 
 
 def _read(path: Path) -> str:
-    try:
-        text = read_text(path).strip()
-    except InputError as error:  # Its advice on --encoding does not hold for prompts.
-        raise InputError(str(error).partition(", or name its encoding")[0]) from None
-    if not text:
+    if not (text := read_typed(path).strip()):
         raise InputError(f"the prompt {path} is empty")
     return text
 

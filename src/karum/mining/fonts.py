@@ -8,8 +8,10 @@ from fnmatch import fnmatch
 from functools import partial
 
 from karum.errors import InputError, unknown_key
-from karum.formats.files import StrPath, read_toml
+from karum.formats.files import StrPath
+from karum.formats.typed_files import read_toml
 from karum.mining.pages import Line
+from karum.notation.characters import composed
 
 _MARKER = re.compile("[£™‹](?=[^\\W\\d])")
 _MARKED_VOWEL = re.compile("(?:[£™]|‹(?![^‹]*›))([aeiouıAEIOU])")
@@ -65,7 +67,8 @@ def load_profile(path: StrPath | None) -> FontProfile:
     if not isinstance(fonts, dict):
         raise InputError(f'{path}: give each font a table, such as [fonts."Semiramis*"]')
     profile = FontProfile(
-        _letters(path, tables.get("letters", {})), {name: _letters(path, table) for name, table in fonts.items()}
+        _letters(path, tables.get("letters", {})),
+        {composed(name): _letters(path, table) for name, table in fonts.items()},
     )
     for key in (key for table in profile.fonts.values() for key in table if len(key) > 1):
         raise InputError(f"{path}: a font's table maps single characters; put '{key}' under [letters]")
@@ -75,4 +78,4 @@ def load_profile(path: StrPath | None) -> FontProfile:
 def _letters(path: StrPath | None, table: object) -> dict[str, str]:
     if not (isinstance(table, dict) and all(old and isinstance(new, str) for old, new in table.items())):
         raise InputError(f'{path}: each entry must map text to text, such as "ß" = "š"')
-    return {unicodedata.normalize("NFC", old): unicodedata.normalize("NFC", new) for old, new in table.items()}
+    return {composed(old): composed(new) for old, new in table.items()}

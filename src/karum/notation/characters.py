@@ -10,6 +10,8 @@ GAP_MARK = "\ue000"
 SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SUBSCRIPT_DIGITS = "₀₁₂₃₄₅₆₇₈₉"
 DAMAGE_BRACKETS = "[]⸢⸣⸤⸥⌈⌉⌊⌋˹˺⌜⌝"
+NO_BREAK_SPACES = "\u00a0\u202f"
+_NO_BREAK_SPACE = re.compile(f"[{NO_BREAK_SPACES}]")
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000]")
 _LOOK_ALIKES = {
@@ -36,11 +38,29 @@ _DAMAGE_NOTE = re.compile(
     r"|abgebrochen|zerstört|lücke|kırık|cassé|lacune)\b",
     re.IGNORECASE,
 )
+# Composing sorts the marks on a letter, in quadratic time. Unicode's stream-safe format (UAX 15) allows 30.
+_MOST_MARKS = 30
+_PILE_OF_MARKS = re.compile(rf"([^\w\x00-\u02ff]{{{_MOST_MARKS}}})([^\w\x00-\u02ff]+)")
+
+
+def composed(text: str) -> str:
+    """The text with each accented letter as one character."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(_without_surplus_marks, text))
+
+
+def _without_surplus_marks(pile: re.Match[str]) -> str:
+    return pile[1] + "".join(char for char in pile[2] if unicodedata.category(char)[0] != "M")
+
+
+def plain_spaces(text: str) -> str:
+    return _NO_BREAK_SPACE.sub(" ", text)
 
 
 def unify_characters(text: str) -> str:
     """Compose accents, drop what is invisible, choose one of each set of look-alikes and mark gaps."""
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = composed(_INVISIBLE.sub("", text))
     text = _TYPESET_FRACTION.sub(lambda match: " " + unicodedata.normalize("NFKC", match[0]), text)
     text = _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], text)
     return _GAP_TAG.sub(GAP_MARK, text)
@@ -66,4 +86,4 @@ def until_stable(rewrite: Callable[[str], str], text: str) -> str:
 
 
 def strip_accents(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
+    return "".join(char for char in unicodedata.normalize("NFD", composed(text)) if not unicodedata.combining(char))

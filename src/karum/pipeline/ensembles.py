@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from karum.errors import InputError, unknown_key
-from karum.formats.files import StrPath, read_toml
+from karum.formats.files import StrPath
+from karum.formats.typed_files import read_toml
 from karum.pipeline.models import BUNDLED
 from karum.translation.members import Model
 
@@ -20,7 +21,7 @@ class EnsembleFile:
 
 def read_ensemble(path: StrPath) -> EnsembleFile:
     """A key above the models holds for each that lacks it. Folders are found from the file's own."""
-    shared = read_toml(path)
+    shared = read_toml(path, ["models.name"])
     try:
         _check_keys(shared, [*_MODEL_KEYS[1:], "models", "utility"])
         tables, utility = shared.pop("models", None), shared.pop("utility", None)

@@ -11,14 +11,16 @@ from pydantic import ValidationError
 from karum.datasets.sampling import SamplingSettings
 from karum.datasets.settings import DatasetSettings
 from karum.errors import InputError, unknown_key
-from karum.formats.files import StrPath, read_toml
-from karum.pipeline.system.settings import DEFAULTS, SECTIONS, System, with_paths_from
+from karum.formats.files import StrPath
+from karum.formats.typed_files import read_toml
+from karum.pipeline.system.settings import DEFAULTS, MODELS, PATHS, SECTIONS, System, with_paths_from
 from karum.settings import Settings
 from karum.training.settings import ALTERNATIVES, ModelSettings, TrainingSettings
 
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.toml"))}
 Overrides = Mapping[str, Any] | Sequence[str] | str
 _Layer = dict[str, Any]
+_PATH_KEYS = {*PATHS, *MODELS, "extends", "model.pretrained", "model.start_from"}
 _MEMBER_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
@@ -99,7 +101,7 @@ def _layers(recipe: StrPath, folder: Path, below: tuple[Path, ...]) -> list[_Lay
         raise InputError(f"the recipe {path} extends itself")
     if path == SHIPPED["default"]:
         return []
-    layer, below = read_toml(path), (*below, path)
+    layer, below = read_toml(path, _PATH_KEYS), (*below, path)
     if "members" in layer:
         layer["members"] = _members(layer["members"], below)
     if str(recipe) not in SHIPPED:  # A shipped one's paths are found from the current folder.

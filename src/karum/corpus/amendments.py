@@ -10,10 +10,10 @@ from karum.corpus.rows import insert_edition
 from karum.corpus.state import State
 from karum.formats.records import Edition
 
-Identity = Sequence[Any]  # A row of that table.
+IdentityRow = Sequence[Any]
 
 
-def enter(db: Connection, edition: Edition, like: Identity | None = None) -> int:
+def enter(db: Connection, edition: Edition, like: IdentityRow | None = None) -> int:
     """It is a tablet of its own, unless it takes the place of another edition."""
     from karum.corpus.overlap import sketch  # It loads SciPy.
 
@@ -23,7 +23,7 @@ def enter(db: Connection, edition: Edition, like: Identity | None = None) -> int
     return key
 
 
-def withdraw(db: Connection, key: int) -> list[Identity]:
+def withdraw(db: Connection, key: int) -> list[IdentityRow]:
     """Supersede an edition with its versions and labels. Returns their identities, its own first."""
     query = "SELECT identities.* FROM identities JOIN editions ON edition = id WHERE ?1 IN (id, parent) ORDER BY id"
     identities = db.execute(query, [key]).fetchall()
@@ -34,7 +34,7 @@ def withdraw(db: Connection, key: int) -> list[Identity]:
     return identities
 
 
-def restore(db: Connection, identities: Sequence[Identity]) -> None:
+def restore(db: Connection, identities: Sequence[IdentityRow]) -> None:
     db.executemany("INSERT OR REPLACE INTO identities VALUES (?, ?, ?, ?, ?)", identities)
     db.executemany("UPDATE editions SET superseded = 0 WHERE id = ?", [each[:1] for each in identities])
     State.UNSETTLED.set(db, "yes")

@@ -16,10 +16,8 @@ from karum.corpus.rows import insert_parts, read_editions, read_pairs
 from karum.corpus.sentences import Excerpt, Provenance, excerpts, provenances
 from karum.corpus.state import State, note_revision
 from karum.corpus.tablets import BY_PERSON, Pair, Reading, readings
-from karum.errors import KarumError
 from karum.formats.files import StrPath
 from karum.formats.records import (
-    OLD_ASSYRIAN,
     Author,
     Definition,
     Edition,
@@ -87,7 +85,7 @@ class Corpus:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self.close()
         if isinstance(error, sqlite3.Error):
-            raise KarumError(f"cannot use the corpus {self.path}: {error}") from error
+            raise database.failure(self.path, error) from error
 
     def close(self) -> None:
         self._db.close()
@@ -125,8 +123,10 @@ class Corpus:
 
     def add_records(self, file: str, records: Sequence[Record]) -> Counter[str]:
         """Within a transaction. Call `settle` once all files are added."""
-        note_revision(self._db)
-        return add_records(self._db, file, records)
+        before, counts = self._db.total_changes, add_records(self._db, file, records)
+        if self._db.total_changes > before:
+            note_revision(self._db)
+        return counts
 
     def add_renderings(self, editions: Sequence[Edition]) -> int:
         """Store versions or labels, within a transaction. Returns how many are new."""
@@ -147,42 +147,9 @@ class Corpus:
         return changed
 
     def _identify(self) -> None:
-        # Imported here, since only a change needs SciPy.
-        from karum.corpus.identity import identify
-        from karum.corpus.links import Witness, names_of
-        from karum.corpus.overlap import sketch
+        from karum.corpus.settling import store_identities  # Only a change needs SciPy.
 
-        sketches = dict(self._db.execute("SELECT edition, sketch FROM identities"))
-        witnesses = {}
-        for key, edition in read_editions(self._db, "NOT superseded AND NOT parent"):
-            if key not in sketches:
-                sketches[key] = sketch(edition.normal_source()) if edition.period == OLD_ASSYRIAN else ""
-            names = frozenset(names_of(edition.text_id, edition.label, edition.aliases))
-            witnesses[key] = Witness(edition.text_id, edition.file, edition.label, names, sketches[key])
-        identities = dict(zip(witnesses, identify(list(witnesses.values())), strict=True))
-        # A version or a label is no witness: it goes with its parent, and is superseded with it.
-        self._db.execute(
-            "UPDATE editions SET superseded = 1 WHERE parent IN (SELECT id FROM editions WHERE superseded)"
-        )
-        for key, parent in self._db.execute("SELECT id, parent FROM editions WHERE parent AND NOT superseded"):
-            identities[key], sketches[key] = identities[parent], ""
-        # A corrected edition keeps the place of the one that it superseded.
-        query = "SELECT id, min(id) OVER (PARTITION BY text_id, file) AS first FROM editions ORDER BY first"
-        positions: dict[str, int] = {}
-        for key, first in self._db.execute(query):
-            if key in identities:
-                positions.setdefault(identities[key].tablet, first)
-        self._db.execute("DELETE FROM identities")
-        self._db.executemany(
-            "INSERT INTO identities VALUES (?, ?, ?, ?, ?)",
-            (
-                (key, each.tablet, each.family, positions[each.tablet], sketches[key])
-                for key, each in identities.items()
-            ),
-        )
-        State.ALIGNED.set(self._db, "")
-        State.UNSETTLED.set(self._db, "")
-        note_revision(self._db)
+        store_identities(self._db)
 
     def tablets(self, text_ids: Iterable[str] | None = None) -> Iterator[list[Reading]]:
         """Each tablet's readings, in order of first import. A tablet with no transliteration has none."""

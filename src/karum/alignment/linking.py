@@ -13,12 +13,13 @@ from karum.alignment.segmenter import Segmenter
 from karum.alignment.sentences import breaks_off, is_finished, is_remark
 from karum.alignment.tasks import Link, Method, Task
 from karum.alignment.word_model import WordModel
-from karum.corpus.tablets import UNTRANSLATED
+from karum.corpus.tablets import NO_SOURCE, UNTRANSLATED
 from karum.notation import GAP
 from karum.notation.words import length_ratio
 
 _UNPLACED, _REMARK = "no words fit this sentence", "an editor's remark, not a translation"
 _UNEXPLAINED = "no sentence fits these words"
+_SOURCE_CUT, _TRANSLATION_CUT = "source cut short", "translation cut short"
 _LENGTHS_DIFFER, _WORDS_DIFFER = MISMATCHES = "the lengths differ too much", "the words do not match"
 _ANCHOR_BONUS = 10.0
 _PAIR_BONUS = 6.0
@@ -46,7 +47,7 @@ def link(task: Task, model: WordModel, segmenter: Segmenter | None) -> Linking:
         cuts = segmenter.cuts(task.words, 0.0, _LONGEST_UNTRANSLATED)
         return Linking([Link(sentences, range(*span), rejection=UNTRANSLATED) for span in pairwise(cuts)])
     if not words or not sentences:
-        return Linking([Link(sentences, words, rejection="no source" if sentences else UNTRANSLATED)])
+        return Linking([Link(sentences, words, rejection=NO_SOURCE if sentences else UNTRANSLATED)])
     if task.method == Method.GIVEN and not task.old_assyrian:  # The statistics say nothing of other periods.
         return Linking([Link(sentences, words, 1.0)])
     if is_too_long(task):
@@ -98,10 +99,10 @@ def _links(task: Task, bitext: Bitext, placements: list[Placement]) -> Iterator[
             confidence, fit = placements[first].sure_of_start * placed.sure_of_end, bitext.fit(sentences, words)
             yield Link(sentences, words, confidence, fit, _rejection(task, sentences, words, fit))
         else:
-            yield Link(sentences, words, rejection="source cut short" if position == count else _UNPLACED)
+            yield Link(sentences, words, rejection=_SOURCE_CUT if position == count else _UNPLACED)
         position, first = words.stop, index + 1
     if position < count:
-        yield Link(range(first, first), range(position, count), rejection="translation cut short")
+        yield Link(range(first, first), range(position, count), rejection=_TRANSLATION_CUT)
 
 
 def _merges(first: Placement, last: Placement, following: Placement) -> bool:
@@ -116,7 +117,7 @@ def _merges(first: Placement, last: Placement, following: Placement) -> bool:
 
 def _unless_another_text(links: list[Link]) -> list[Link]:
     """Where most of a translation fits nothing, the little that does fits by chance."""
-    unplaced = sum(each.rejection in (_UNPLACED, "source cut short") for each in links)
+    unplaced = sum(each.rejection in (_UNPLACED, _SOURCE_CUT) for each in links)
     paired = [each for each in links if not each.rejection]
     if unplaced < max(4, 2 * len(paired)) or all((each.fit or 0) > 2 for each in paired):
         return links
@@ -133,7 +134,7 @@ def _row_rejection(task: Task) -> str:
     unfinished = (
         task.punctuated and not is_finished(target) and len(task.words) > 4 and length_ratio(source, target) < 0.8
     )
-    return "translation cut short" * (not task.place and (breaks_off(target) or unfinished))
+    return _TRANSLATION_CUT * (not task.place and (breaks_off(target) or unfinished))
 
 
 def _rejection(task: Task, sentences: range, words: range, fit: float) -> str:
@@ -147,11 +148,11 @@ def _rejection(task: Task, sentences: range, words: range, fit: float) -> str:
     if is_remark(target):
         return _REMARK
     if breaks_off(target) and (task.method != Method.LINES or not sentences_left):
-        return "translation cut short"
+        return _TRANSLATION_CUT
     if sentences_left and not words_left and excess > 1.35:
-        return "source cut short"
+        return _SOURCE_CUT
     if words_left and not sentences_left and not is_finished(target) and (task.method == Method.SEARCH or excess < 0.6):
-        return "translation cut short"
+        return _TRANSLATION_CUT
     if not 0.4 < excess < 2.5:
         return _LENGTHS_DIFFER
     return _WORDS_DIFFER if fit < -0.3 - 3 / (len(words) + target.count(" ") + 1) else ""

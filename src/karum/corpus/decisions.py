@@ -10,7 +10,7 @@ from karum.corpus.amendments import enter, restore, withdraw
 from karum.corpus.languages import ENGLISH
 from karum.corpus.rows import insert_parts, read_editions, read_pairs
 from karum.corpus.state import State, note_revision
-from karum.corpus.tablets import BY_PERSON, REPEATED, UNTRANSLATED, Pair
+from karum.corpus.tablets import BY_PERSON, NO_SOURCE, REPEATED, UNTRANSLATED, Pair
 from karum.errors import ConflictError, InputError
 from karum.formats.records import MADE_UP_ID, Edition, Passage, id_from_text
 from karum.notation.labels import citations
@@ -162,7 +162,7 @@ def _rewritten(pair: Pair, edition: Edition, transliteration: str, translation: 
         return pair
     source = edition.normal_source(transliteration)
     target = edition.normal_target(translation, source)
-    rejection = pair.rejection if source and target else UNTRANSLATED if source else "no source"
+    rejection = pair.rejection if source and target else UNTRANSLATED if source else NO_SOURCE
     language = (pair.language or edition.language or ENGLISH) * bool(target)
     return Pair(
         transliteration,

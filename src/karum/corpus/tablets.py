@@ -14,7 +14,7 @@ from karum.notation.lost_words import LOST_WORD
 from karum.notation.words import length_ratio
 
 REPEATED = "another edition has the same translation"
-UNTRANSLATED = "no translation"
+UNTRANSLATED, NO_SOURCE = "no translation", "no source"
 BY_PERSON = "person"  # The method of a pair that the user has written or reviewed.
 
 

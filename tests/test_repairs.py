@@ -3,6 +3,7 @@ from conftest import exported, write_csv
 from invented import LETTER, LETTER_ENGLISH
 
 import karum
+from karum.corpus.repairs import mends
 from karum.notation.lost_words import restore_lost_words
 
 HEADER = ["id", "transliteration", "translation"]
@@ -42,6 +43,29 @@ def test_a_damaged_translation_that_says_something_else_is_a_conflict_not_a_repa
     assert len(rows_after([LETTER, other], [LETTER, LETTER_ENGLISH])) == 2
     findings = karum.audit().findings
     assert len(findings.conflicts) == 1 and not findings.repairs
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "is_conflict"),
+    [
+        ("2 me-at 45 TÚG", "245 TÚG", False),
+        ("12 LÁ ¼ GÍN", "12 LÁ ¼ GÍN", False),
+        ("⅓ ma-na", "20 GÍN", False),
+        ("2 me-at 45 TÚG", "254 TÚG", True),
+        ("2 ma-na", "2 GÍN", True),
+    ],
+)
+def test_the_numbers_of_two_sources_are_compared_by_value(ours, theirs, is_conflict):
+    opening = "a-na ku-li-a qí-bi-ma um-ma e-lá-ma-ma"
+    for name, amount, verb in ("a.csv", ours, "a-dí-na-kum"), ("b.csv", theirs, "šé-bi-lam iš-tí"):
+        row = ["P000001", f"{opening} {amount} {verb} bu-za-zu", "To Kuliya."]
+        report = karum.import_files(write_csv(name, HEADER, row))
+    assert report.conflicts == is_conflict
+
+
+@pytest.mark.parametrize(("word", "is_mended"), [("ma", True), ("lá", False), ("ul", False)])
+def test_a_copy_with_one_more_negation_does_not_mend_a_source(word, is_mended):
+    assert mends(f"KIŠIB sà-li-a DUMU i-dí-nim {LETTER} {word} a-dí-in", f"<gap> {LETTER} a-dí-in") == is_mended
 
 
 def test_an_envelope_does_not_complete_a_whole_tablet():

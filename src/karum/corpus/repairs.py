@@ -8,12 +8,13 @@ from rapidfuzz.fuzz import ratio, token_sort_ratio
 
 from karum.corpus.unmatched import unmatched
 from karum.notation import GAP
+from karum.notation.negations import ENGLISH_NEGATION, SOURCE_NEGATION
 from karum.notation.numbers import quantities
 from karum.notation.words import is_numeral
 
 SAME_TEXT = 85  # Percent likeness at which two transliterations are copies of one text.
-NEGATION = re.compile(r"\b(?:not|no|never|nor|neither|none|nothing|nobody|cannot|without)\b|n't\b", re.IGNORECASE)
-_AKKADIAN_NEGATION = re.compile(r"(?:[uúù]-)?l[aá](?:-a)?$|[uúù]-ul$")
+# Unlike a translation and its source, two translations can be held to "without" as well.
+DENIAL = re.compile(rf"{ENGLISH_NEGATION.pattern}|\bwithout\b", re.IGNORECASE)
 _OPENING = 100  # Characters.
 _PUNCTUATION = '.,;:!?"()'
 
@@ -90,4 +91,4 @@ def _is_cut(old: Sequence[str], new: Sequence[str]) -> bool:
 
 
 def _is_weighty(word: str) -> bool:
-    return bool(word) and bool(is_numeral(word) or NEGATION.search(word) or _AKKADIAN_NEGATION.match(word))
+    return bool(word) and bool(is_numeral(word) or DENIAL.search(word) or SOURCE_NEGATION.match(word))

@@ -7,7 +7,7 @@ from karum.formats.records import LexiconEntry
 from karum.notation import GAP, normalize_source
 from karum.notation.model_input import model_input
 from karum.notation.words import is_numeral
-from karum.translation.checks.names import ENGLISH_WORD, SAME, is_capitalised, likeness
+from karum.translation.checks.names import ENGLISH_WORD, SAME, is_capitalised, sound_likeness
 from karum.translation.checks.vocabulary import Vocabulary, english_key, reading_key, spelling_key, stem
 
 _AKIN = 0.5  # A likeness at which two sightings together are no chance.
@@ -29,7 +29,7 @@ def learn_vocabulary(pairs: Iterable[tuple[str, str]], lexicon: Iterable[Lexicon
         reading_key(stem(spelling), stem(reading))
         for spelling, entry in entries
         for reading in (entry.reading, entry.lexeme)
-        if entry.kind != "word" and reading and likeness(spelling, reading) < SAME
+        if entry.kind != "word" and reading and sound_likeness(spelling, reading) < SAME
     }
     ordinary = _ordinary_words(translated)
     named = [
@@ -49,7 +49,7 @@ def _ordinary_words(translated: Sequence[tuple[list[str], list[str]]]) -> frozen
         for token in tokens:
             (capital if token[0].isupper() else lower)[token.lower()] += 1
             if is_capitalised(token):
-                echoed[token.lower()] += any(likeness(word, token) >= SAME - 0.1 for word in words)
+                echoed[token.lower()] += any(sound_likeness(word, token) >= SAME - 0.1 for word in words)
     return frozenset(
         english_key(word)
         for word in lower | capital
@@ -64,12 +64,12 @@ def _readings(named: Sequence[tuple[list[str], list[str]]]) -> set[int]:
     seen, left = Counter[str](), Counter[str]()
     for words, names in named:
         seen.update(set(map(stem, words)))
-        free = [word for word in words if all(likeness(word, name) < SAME for name in names)]
+        free = [word for word in words if all(sound_likeness(word, name) < SAME for name in names)]
         for name in names:
-            if free and all(likeness(word, name) < SAME for word in words):
+            if free and all(sound_likeness(word, name) < SAME for word in words):
                 left[stem(name)] += 1
                 together.update({(stem(word), stem(name)) for word in free})
-                if likeness(best := max(free, key=lambda word: likeness(word, name)), name) >= _AKIN:
+                if sound_likeness(best := max(free, key=lambda word: sound_likeness(word, name)), name) >= _AKIN:
                     nearest[stem(best), stem(name)] += 1
     return {
         reading_key(word, name)
@@ -90,7 +90,7 @@ def _names(
         for word in words:
             seen[key := spelling_key(word)] += 1
             matched[key] += any(
-                likeness(word, name) >= SAME or reading_key(stem(word), stem(name)) in readings for name in names
+                sound_likeness(word, name) >= SAME or reading_key(stem(word), stem(name)) in readings for name in names
             )
     # A short spelling is easily some verb's too, so the lexicon's word is not enough for it.
     short = {spelling_key(spelling) for spelling, _ in entries if spelling.removesuffix("-ma").count("-") < 2}

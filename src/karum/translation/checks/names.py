@@ -31,7 +31,7 @@ def is_capitalised(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 18)
-def likeness(word: str, name: str) -> float:
+def sound_likeness(word: str, name: str) -> float:
     """From 0 to 1, for a source word and an English one. Of a broken word, what is left is compared."""
     ours, theirs = stem(word), stem(name)
     if GAP in word or GAP in name:
@@ -43,7 +43,7 @@ def likeness(word: str, name: str) -> float:
 
 
 def _stands_for(name: str, word: str, known: Vocabulary) -> bool:
-    return likeness(word, name) >= SAME or reading_key(stem(word), stem(name)) in known.readings
+    return sound_likeness(word, name) >= SAME or reading_key(stem(word), stem(name)) in known.readings
 
 
 def _links(words: Iterable[str], names: Iterable[str], known: Vocabulary) -> Iterator[tuple[str, str]]:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from karum.notation.characters import strip_accents
+from karum.notation.negations import ENGLISH_NEGATION, SOURCE_NEGATION
 from karum.translation.checks.findings import Finding, Kind, dropped, invented
 
-NEGATION = re.compile(r"(?<!\S)(?<!DUMU )(?<!IGI )(?:l[aá](?:-a)?|(?:[uúù]-)?ul|[uúù]-l[aá](?:-a)?)(?!\S)")
-_ENGLISH = re.compile(r"\b(?:not|no|never|nor|neither|none|nothing|nobody|cannot)\b|\b\w+n't\b", re.IGNORECASE)
 # Each language has other ways to deny, which excuse a negation in the other and don't demand one.
 _MAY_DENY = re.compile(
     r"(?:^|[ -])(?:la|ul)(?: |$)|(?:^| )(?:la-(?:a-|as-)?su|ba-lum|la-ma|a-di-ni|e |a-i |u-la|mi-ma|ma-ma-an)"
@@ -23,7 +22,7 @@ _OR = re.compile(r"\bor\b", re.IGNORECASE)
 
 
 def negation_findings(source: str, english: str) -> Iterator[Finding]:
-    ours, theirs = NEGATION.findall(source), _ENGLISH.findall(english)
+    ours, theirs = SOURCE_NEGATION.findall(source), ENGLISH_NEGATION.findall(english)
     if len(ours) > len(theirs):
         alternatives = min(sum("-l" in word for word in ours), len(_OR.findall(english)))  # `ú-lá` is "or" too.
         excused = alternatives + len(_MAY_DENY_IN_ENGLISH.findall(english)) + len(_EITHER_WAY.findall(source))

@@ -6,10 +6,10 @@ from karum.notation import GAP
 from karum.notation.amounts import UNITS
 from karum.notation.doubts import Doubt
 from karum.notation.model_input import model_input
+from karum.notation.negations import SOURCE_NEGATION
 from karum.notation.numbers import NUMBER
 from karum.translation.checks.findings import Finding, Kind
 from karum.translation.checks.names import names_in
-from karum.translation.checks.negations import NEGATION
 from karum.translation.checks.vocabulary import Vocabulary
 
 
@@ -25,7 +25,7 @@ def restorations(
             what = "number"
         elif word.removesuffix(".TA") in UNITS and index and NUMBER.search(words[index - 1]):
             what = "weight"
-        elif NEGATION.fullmatch(word):
+        elif SOURCE_NEGATION.fullmatch(word):
             what = "negation"
         elif doubt != Doubt.DAMAGED and word in names:  # The other signs vouch for a chipped one.
             what = "name"

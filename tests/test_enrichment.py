@@ -123,6 +123,8 @@ def test_bad_english_changes_nothing(llm, step, first, fault):
         ("de", "eine halbe Mine, ein Esel", "half a mina, a donkey", "1 mina, a donkey"),
         ("de", "1.200 Minen im Monat 3", "1,200 minas in month 3", "1,200 minas in month 4"),
         ("de", "gib acht auf die beiden Esel", "take care of both donkeys", "take care of the 8 donkeys"),
+        ("de", "zwölf Minen Zinn und 3 Minen Kupfer", "12 minas of tin and 3 of copper", "12 of tin and 3 of copper"),
+        ("de", "eine halbe Mine; 2 Seqel Gold", "30 shekels; 2 shekels of gold", "½ mina; 2 of gold"),
         ("de", "für acht Monate", "for eight months", "for nine months"),
         ("de", "zweihundertdrei Stoffe", "two hundred and three textiles", "230 textiles"),
         ("fr", "quatre-vingt-douze sicles et une étoffe", "92 shekels and one textile", "92 minas and one textile"),
@@ -167,6 +169,20 @@ def test_labels_get_parallels_and_enter_a_dataset_only_on_request(llm):
     assert [replace(each, run=0) for each in after.train] == [replace(each, run=0) for each in before.train]
     (label,) = (each for each in trained("asked", **WITH_MACHINE) if each.kind == "machine")
     assert (label.translation, label.origin) == (ENGLISH[0], "pseudo-labels:2 [author machine] [label by m]")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "reason"),
+    [
+        (ENGLISH[0].replace("Kuliya", "Elamma"), "a name differs"),
+        (ENGLISH[0].replace("gave", "never gave"), "a negation differs"),
+    ],
+)
+def test_a_label_loses_the_sentence_in_which_a_name_or_a_negation_differs(llm, wrong, reason):
+    corpus_of(["t", TIN, "", ""], ["t", SEAL, "", ""])
+    llm.script = lambda _: {"translations": [wrong, ENGLISH[1]]}
+    assert karum.make_labels(llm="m").left_out == {reason: 1}
+    assert [row["translation"] for row in exported() if row["translation"]] == ENGLISH[1:]
 
 
 def test_a_label_never_turns_into_a_version_and_goes_with_the_text_that_it_translated(llm):

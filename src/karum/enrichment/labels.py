@@ -12,8 +12,12 @@ from karum.enrichment.checks import has_words, label_fault
 from karum.enrichment.renderings import Order, question_for
 from karum.formats.records import OLD_ASSYRIAN, Author, Made
 from karum.llm.questions import Question
+from karum.notation import normalize_target
 from karum.notation.model_input import model_input
 from karum.notation.screening import is_transliteration
+from karum.translation.checks import differences
+from karum.translation.checks.findings import Kind
+from karum.translation.checks.vocabulary import shipped_vocabulary
 from karum.translation.drafter import Drafter
 
 _PARALLELS_OF_A_SENTENCE, _PARALLELS_OF_A_TABLET = 2, 16
@@ -52,6 +56,20 @@ def label_questions(
             "sentences": [{"transliteration": each.source} for each in order.sentences],
         }
         yield question_for(order, "label", facts, data, label_fault)
+
+
+def sifted_labels(order: Order, texts: Sequence[str], faults: Counter[str]) -> list[str]:
+    """An LLM's English, less the sentences that differ in a name or a negation, which are counted.
+
+    These checks also doubt some sound translations, so one sentence must not cost the whole reply.
+    """
+    kept = []
+    for pair, text in zip(order.sentences, texts, strict=True):
+        found = differences(pair.source, normalize_target(text), shipped_vocabulary()) if text else []
+        kinds = [each.kind for each in found if each.kind in (Kind.NAME, Kind.NEGATION)]
+        faults.update(f"a {kind} differs" for kind in kinds[:1])
+        kept.append("" if kinds else text)
+    return kept
 
 
 def drafted_labels(orders: Sequence[Order], drafter: Drafter, faults: Counter[str]) -> Iterator[list[str]]:

@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from karum.corpus.number_words import NUMBER_WORDS
-from karum.notation.amounts import number_warnings
-from karum.notation.numbers import GLYPHS, unify_fractions
+from karum.notation.amounts import DROPPED, number_warnings
+from karum.notation.numbers import GLYPHS, NUMBER, unify_fractions
 
 # These are articles or other words too, and are surely numbers only before a weight.
 _ARTICLE = re.compile(r"one|ein\w?\w?|une?|bir")
@@ -20,6 +20,7 @@ _IN_ENGLISH = {
 }
 _WEIGHT = "(?:talent|mina|shekel|grain)"
 _WEIGHT_FOLLOWS = re.compile(f"(?: and)?(?: [{GLYPHS}])? {_WEIGHT}")
+_FIGURE = re.compile(f"({NUMBER.pattern})(?: ({_WEIGHT}))?")
 _HALF = re.compile(
     rf"\b(?:(?:eine?[nmrs]?|une?|an?|one)[ -])?(?:halbe?[nmrs]?|demie?|yarım|half(?: an?| of an?)?)"
     rf"(?= {_WEIGHT})"
@@ -49,7 +50,15 @@ def lost_numbers(foreign: str, language: str, english: str) -> list[str]:
     # Against a tablet, the number of a month is the translator's own. Here it must survive like any other.
     english = english.lower().replace("month", "moon").replace("half-", "half ")
     readings = (_in_figures(foreign, language, ambiguous) for ambiguous in (_AMBIGUOUS, _ARTICLE))
-    return min((number_warnings(each, _in_figures(english, "en", _ARTICLE)) for each in readings), key=len)
+    english = _in_figures(english, "en", _ARTICLE)
+    return min((number_warnings(each, english) or _lost_units(each, english) for each in readings), key=len)
+
+
+def _lost_units(foreign: str, english: str) -> list[str]:
+    """A list may name its unit only once, and a weight that is converted keeps no bare number."""
+    bare = {number for number, unit in _FIGURE.findall(english) if not unit}
+    weights = _FIGURE.findall(foreign)
+    return [DROPPED.format(f"{number} {unit}") for number, unit in weights if number in bare and unit not in english]
 
 
 def _in_figures(text: str, language: str, ambiguous: re.Pattern[str]) -> str:

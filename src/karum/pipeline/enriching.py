@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,7 @@ from karum.corpus.words import WordData
 from karum.datasets.dataset import Example
 from karum.datasets.selection import NEVER_REFERENCES, NothingToTake, select_dataset
 from karum.enrichment.fetching import Fetcher
-from karum.enrichment.labels import drafted_labels, label_orders, label_questions
+from karum.enrichment.labels import drafted_labels, label_orders, label_questions, sifted_labels
 from karum.enrichment.oare import OareReport, fetch_parses, import_parses
 from karum.enrichment.renderings import Order
 from karum.enrichment.versions import version_orders, version_question
@@ -23,7 +23,6 @@ from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
 from karum.formats.writers import output_format, write_records
 from karum.llm.client import Client
-from karum.llm.questions import Question
 from karum.llm.settings import LLM
 from karum.llm.usage import Usage
 from karum.pipeline.building import aligned_corpus
@@ -42,7 +41,7 @@ _MOST_VERSIONS = 20
 class EnrichmentReport:
     """`wanted` counts the editions that were to be made, and `editions` those that are new in the corpus.
 
-    `left_out` counts the sentences that a karum model's drafts failed for, by reason.
+    `left_out` counts the sentences whose labels were dropped, by reason.
     """
 
     what: str
@@ -111,7 +110,8 @@ def make_versions(
             tablets = set(islice(dict.fromkeys(each.reading.text_id for each in orders), limit))
             orders = [each for each in orders if each.reading.text_id in tablets]
             questions = [version_question(each, data) for each in orders]
-        return _asked("English versions", orders, questions, client, corpus)
+        results = [each.result for each in client.ask("Asking for English versions", questions)]
+        return _llm_report("English versions", orders, results, client, corpus)
 
 
 def make_labels(
@@ -137,7 +137,13 @@ def make_labels(
         with aligned_corpus(corpus) as store:
             orders = list(islice(label_orders(store, client.llm.model, redo), limit))
             questions = list(label_questions(orders, WordData(store), _examples(store, settings) if orders else ()))
-        return _asked("pseudo-labels", orders, questions, client, corpus)
+        answers, faults = client.ask("Asking for pseudo-labels", questions), Counter[str]()
+        results = [
+            each.result and sifted_labels(order, each.result, faults)
+            for order, each in zip(orders, answers, strict=True)
+        ]
+        report = _llm_report("pseudo-labels", orders, results, client, corpus)
+    return replace(report, left_out=dict(faults.most_common()))
 
 
 def _examples(store: Corpus, recipe: Recipe) -> list[Example]:
@@ -163,10 +169,9 @@ def _drafted(models: Sequence[StrPath], corpus: StrPath | None, limit: int | Non
     )
 
 
-def _asked(
-    what: str, orders: Sequence[Order], questions: Sequence[Question[list[str]]], client: Client, corpus: StrPath | None
+def _llm_report(
+    what: str, orders: Sequence[Order], results: Sequence[list[str] | None], client: Client, corpus: StrPath | None
 ) -> EnrichmentReport:
-    results = [each.result for each in client.ask(f"Asking for {what}", questions)]
     counts = (0, 0) if client.llm.dry_run else _stored(orders, results, client.llm.model, corpus)
     return EnrichmentReport(what, len(orders), *counts, llm=client.usage)
 

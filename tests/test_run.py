@@ -3,22 +3,25 @@
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
-import time
 import tomllib
+from contextlib import chdir, closing
 from pathlib import Path
 from random import Random
 
 import pytest
-from conftest import exported, read_csv, run, write_csv
+from conftest import exported, read_csv, write_csv
 from drawing import plain_tablets, side_by_side
 from filelock import FileLock
-from invented import TINY_RECIPE, invented_tablets
+from invented import LETTER, LETTER_ENGLISH, TINY_RECIPE, invented_tablets
+from processes import Command
 from runs import recipe_file
 
 import karum
 from karum.pipeline.recipe import SHIPPED, load_members, load_system
+from karum.pipeline.system import answering
 
 HEADER = ["id", "transliteration", "translation"]
 SYSTEM = """
@@ -31,6 +34,7 @@ workers = 1
 test = "test.csv"
 """
 QUICK = {"training.steps": 6, "training.evaluations": 0, "ensemble.beams": 1}
+BARE = "KIŠIB ku-li-a DUMU e-lá-ma"
 
 
 def rows_of(tablets, prefix):
@@ -48,6 +52,31 @@ def recipe():
     return recipe_file(TINY_RECIPE + SYSTEM, "project/mine.toml")
 
 
+@pytest.fixture
+def untrained(toy_model):
+    return {"ensemble.train": False, "ensemble.also": [str(toy_model)]}
+
+
+@pytest.fixture
+def small(recipe):
+    """For runs whose models need not learn anything."""
+    write_csv("project/tables/a.csv", HEADER, *rows_of(invented_tablets(20, seed=1), "t"))
+    return recipe
+
+
+def plan(recipe, overrides=(), **options):
+    steps = karum.run(recipe, overrides=QUICK | dict(overrides), dry_run=True, **options).steps
+    return {each.name: each.status for each in steps}
+
+
+def tablets(**options):
+    return {row["text_id"] for row in exported(**options)}
+
+
+def labelled(**options):
+    return [row["text_id"] for row in exported(**options) if "[author machine]" in row["origin"]]
+
+
 def done(recipe, overrides=(), **options):
     result = karum.run(recipe, overrides=QUICK | dict(overrides), **options)
     return [each.name for each in result.steps if each.status in ("done", "to do")]
@@ -59,8 +88,8 @@ def files_here():
 
 def test_from_files_and_a_shelf_to_a_submission_and_a_report(recipe):
     before = files_here()
-    assert "to do" in run("run", recipe, "--dry-run").stdout and files_here() == before
-    assert "The report is runs/mine/report.html" in run("run", recipe).stdout
+    assert "to do" in Command("run", recipe, "--dry-run").end() and files_here() == before
+    assert "The report is runs/mine/report.html" in Command("run", recipe).end()
     assert read_csv("runs/mine/submission.csv") == [{"id": "7", "translation": "Seal of Kuliya son of Elamma."}]
     assert karum.translate("KIŠIB ku-li-a DUMU e-lá-ma", "runs/mine") == "Seal of Kuliya son of Elamma."
     report = Path("runs/mine/report.html").read_text(encoding="utf-8")
@@ -69,6 +98,7 @@ def test_from_files_and_a_shelf_to_a_submission_and_a_report(recipe):
     assert {each.status for each in karum.run(recipe).steps} == {"kept"}
 
 
+@pytest.mark.usefixtures("small")
 def test_only_what_depends_on_a_change_is_done_again(recipe):
     assert done(recipe)[:5] == ["import", "mine", "align", "build", "train"]
     os.utime("project/tables/a.csv")
@@ -83,8 +113,8 @@ def test_only_what_depends_on_a_change_is_done_again(recipe):
     assert done(recipe, {"dataset.max_words": 110})[:2] == ["build", "train"]
 
     side_by_side("project/my shelf é/b.pdf", {"Kt 88/k 5": [("2 ma-na URUDU a-dí-in", "I gave 2 minas of copper.")]})
-    plan = {each.name: each for each in karum.run(recipe, overrides=QUICK, dry_run=True).steps}
-    assert [plan[name].status for name in ("import", "mine", "train")] == ["kept", "to do", "maybe"]
+    planned = plan(recipe, {"dataset.max_words": 110, "ensemble.beams": 2})
+    assert [planned[name] for name in ("import", "mine", "train", "translate")] == ["kept", "to do", "maybe", "to do"]
     mining = karum.run(recipe, overrides=QUICK).steps[1]
     assert "3 pages (2 from the cache)" in mining.note and "Kt 88/k 5" in [row["label"] for row in exported()]
 
@@ -94,23 +124,112 @@ def test_only_what_depends_on_a_change_is_done_again(recipe):
     assert done(recipe)[:3] == ["import", "mine", "align"]
 
 
-def test_what_leaves_the_recipe_leaves_the_corpus_and_the_users_own_stays(recipe):
-    bundled = {"ensemble.train": False, "ensemble.also": ["bundled"]}
-    karum.import_files(write_csv("own.csv", HEADER, ["own", "IGI bu-za-zu", "Before Buzāzu."]))
+def test_what_leaves_the_recipe_leaves_the_corpus_and_the_users_own_stays(small, untrained):
+    karum.import_files(write_csv("project/tables/own.csv", HEADER, ["own", "IGI bu-za-zu", "Before Buzāzu."]))
     shutil.copy("project/tables/a.csv", "project/tables/b.csv")
-    done(recipe, bundled)
-    tablets = {row["text_id"] for row in exported()}
-    Path("project/tables/a.csv").unlink()
-    Path("project/my shelf é/a.pdf").unlink()
-    assert done(recipe, bundled) == ["withdraw", "import", "align"]
-    assert {row["text_id"] for row in exported()} == {each for each in tablets if not each.startswith("Kt")}
+    done(small, untrained)
+    at_first, untrained["mine.paths"] = tablets(), []
+    for name in ("a.csv", "own.csv"):
+        Path("project/tables", name).unlink()
+    assert done(small, untrained) == ["withdraw", "import", "align"]
+    assert tablets() == {each for each in at_first if not each.startswith("Kt")} != at_first
     write_csv("project/tables/b.csv", HEADER, ["t1", "a-dí-in", "I gave."])
-    done(recipe, bundled)
-    assert [row["text_id"] for row in exported()] == ["own", "t1"] and done(recipe, bundled) == []
+    done(small, untrained)
+    assert tablets() == {"own", "t1"} and done(small, untrained) == []
 
 
+def test_an_emptied_folder_or_a_spoilt_file_withdraws_nothing(small, untrained):
+    done(small, untrained)
+    before = exported()
+    Path("project/my shelf é/a.pdf").rename("a.pdf")
+    with pytest.raises(karum.InputError, match="Is it mounted"):
+        done(small, untrained)
+    Path("a.pdf").rename("project/my shelf é/a.pdf")
+    Path("project/tables/a.csv").write_bytes(b"\xff")
+    with pytest.raises(karum.InputError, match=r"a\.csv"):
+        done(small, untrained)
+    assert exported() == before
+
+
+def test_a_file_stays_while_another_run_has_it_and_a_reviewed_tablet_stays_for_good(small, untrained):
+    for out in ("first", "second"):
+        done(small, untrained, out=out)
+    before, without = tablets(), untrained | {"mine.paths": []}
+    with karum.Corpus() as store, store.transaction():
+        store.decisions.on_tablet(key := store.decisions.mined_tablets(0, 1)[1][0], "accept")
+        reviewed = store.decisions.edition(key).text_id
+    assert done(small, without, out="first")[0] == "withdraw" and tablets() == before
+    done(small, without, out="second")
+    assert [each for each in tablets() if each.startswith("Kt")] == [reviewed]
+
+
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+def test_a_project_that_is_moved_redoes_nothing_and_still_owns_its_files(small, untrained, move):
+    with chdir("project"):
+        done("mine.toml", untrained)
+    with chdir(move("project", "moved")):
+        assert done("mine.toml", untrained) == ["withdraw"]
+        write_csv("tables/a.csv", HEADER, ["t1", "a-dí-in", "I gave."])
+        done("mine.toml", untrained | {"mine.paths": []})
+        assert tablets() == {"t1"}
+
+
+def test_labels_go_with_their_setting_and_outlast_a_change_elsewhere_in_their_file(small, untrained, toy_model):
+    rows = [["x", BARE], ["y", "KIŠIB bu-za-zu DUMU ku-li-a"], ["z", "KIŠIB e-lá-ma DUMU bu-za-zu"]]
+    write_csv("project/tables/bare.csv", HEADER[:2], *rows)
+    untrained["mine.paths"] = []
+    labelling = untrained | {"enrich.labels": str(toy_model)}
+    done(small, labelling)
+    assert labelled() == ["x", "y", "z"] and done(small, labelling) == []
+    assert done(small, labelling | {"enrich.limit": 1}) == ["withdraw", "align", "enrich labels"]
+    assert labelled() == ["x"]
+    done(small, untrained)
+    assert labelled() == []
+    karum.make_labels(model=toy_model)  # The user's own.
+    write_csv("project/tables/bare.csv", HEADER[:2], *rows[:2])
+    done(small, untrained)
+    assert labelled() == ["x", "y"]
+
+
+def test_a_new_test_file_among_kaggles_changes_only_the_submission(small, untrained):
+    columns = ["id", "text_id", "line_start", "line_end", "transliteration"]
+    for number in (1, 2):
+        test = write_csv("project/tables/test.csv", columns, [number, "x", 1, 2, BARE])
+        steps = done(small, untrained | {"translate.test": str(test)})
+    assert steps == ["translate"]
+
+
+def test_a_step_that_stops_after_it_has_written_is_not_kept(small, untrained, monkeypatch):
+    done(small, untrained)
+    write = answering.write_drafts
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(answering, "write_drafts", lambda *arguments: sys.exit(write(*arguments)))
+        done(small, untrained | {"translate.test": "project/tables/a.csv"})
+    assert done(small, untrained) == ["translate"] and len(read_csv("runs/mine/submission.csv")) == 1
+
+
+def test_a_dry_run_migrates_nothing_and_an_aligned_corpus_is_left_as_it_is(toy_corpus):
+    with closing(sqlite3.connect(shutil.copy(toy_corpus, "karum.db"))) as db, db:
+        db.execute("UPDATE state SET value = '' WHERE key = 'derived with'")
+    before = files_here()
+    assert set(plan("smoke").values()) == {"to do"} and files_here() == before
+    shutil.copy(toy_corpus, "karum.db")
+    recipe = recipe_file(TINY_RECIPE)
+    assert karum.run(recipe, overrides=QUICK | {"dataset.heldout_share": 0}).steps[0].note.endswith("aligned already.")
+
+
+def test_a_tablet_to_be_scored_is_kept_out_even_if_only_its_label_gives_it_away(small):
+    columns = ["label", *HEADER[1:]]
+    write_csv("project/tables/b.csv", columns, ["Kt 88/k 5", LETTER, LETTER_ENGLISH])
+    dev = write_csv("dev.csv", columns, ["Kt 88/k 005", "lu-qú-tám a-ṣé-er a-bi4-a ú-šé-ri-ib", "I brought the goods."])
+    done(small, {"score.files": [str(dev)], "mine.paths": []})
+    kept = "".join(path.read_text(encoding="utf-8") for path in Path("runs/mine").glob("datasets/*/*.jsonl"))
+    assert "Seal of" in kept and "kutānu" not in kept
+
+
+@pytest.mark.usefixtures("small")
 def test_folds_in_two_processes_and_a_finished_model_are_scored_on_a_table_that_none_has_seen(recipe):
-    test = rows_of(invented_tablets(120, seed=1), "t")[5]
+    test = rows_of(invented_tablets(20, seed=1), "t")[5]
     overrides = {"score.files": [str(write_csv("dev.csv", HEADER, test))], "ensemble.also": ["bundled"]}
     assert done(recipe, overrides | {"ensemble.folds": 2})[3:7] == [
         f"{step} fold-{fold}" for step in ("build", "train") for fold in (1, 2)
@@ -121,17 +240,16 @@ def test_folds_in_two_processes_and_a_finished_model_are_scored_on_a_table_that_
     assert karum.Translator("runs/mine").card["training"]["processes"] == 2
 
 
+@pytest.mark.usefixtures("small")
 def test_a_run_that_is_killed_at_random_ends_as_one_that_is_not(recipe):
     flags = ["--set", "training.steps=60", "--set", "training.checkpoints=20", "--set", "training.evaluations=0"]
     karum.run(recipe, "whole", corpus="whole.db", overrides=flags[1::2])
     random = Random(0)
     for step in ("import", "align", "train", "translate"):
-        command = [sys.executable, "-m", "karum", "run", recipe, *flags]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
-            any(line.startswith(f"== {step}") for line in process.stderr)
-            time.sleep(random.random() / 10)
-            process.kill()
-    run("run", recipe, *flags)
+        command = Command("run", recipe, *flags)
+        command.kill(lambda: f"== {step}" in command.messages, random.random() / 10)  # noqa: B023
+    Command("run", recipe, *flags).end()
+    assert not list(Path().rglob(".*.tmp"))
     (ours,), (whole,) = (list(Path(folder).glob("models/*/model.bin")) for folder in ("runs/mine", "whole"))
     assert ours.read_bytes() == whole.read_bytes() and exported() == exported(corpus="whole.db")
     assert read_csv("runs/mine/submission.csv") == read_csv("whole/submission.csv")
@@ -145,14 +263,18 @@ def test_a_run_that_is_killed_at_random_ends_as_one_that_is_not(recipe):
         ("import.paths='tables'", r"import\.paths"),
         ("ensemble.utility=chfr", "no utility"),
         ("ensemble.also=['nothing']", "no model nothing"),
+        ("ensemble.also=['project/tables']", "is not a karum model"),
+        ("enrich.labels=.", "where the run writes"),
+        ("model.start_from=nothing", "no such folder"),
         ("ensemble.train=false", "must name a model"),
         ("translate.time_budget=soon", "soon"),
         ("score.files=['project/test.csv']", "no translation to score against"),
     ],
 )
 def test_a_fault_is_named_before_any_work(recipe, setting, message):
-    with pytest.raises(karum.InputError, match=message):
-        karum.run(recipe, overrides=[setting])
+    for dry_run in (True, False):
+        with pytest.raises(karum.InputError, match=message):
+            karum.run(recipe, overrides=[setting], dry_run=dry_run)
     assert not Path("karum.db").exists()
 
 
@@ -163,15 +285,18 @@ def test_a_folder_that_is_taken_or_at_work_is_refused(recipe):
         karum.run(recipe, llm="any")
     Path("out").mkdir()
     with FileLock("out/run.lock"):
-        assert "another run" in run("run", recipe, "--out", "out", code=2).stderr
+        assert "another run" in Command("run", recipe, "--out", "out").end(2)
 
 
-def test_a_step_that_its_budget_cuts_short_is_not_done(recipe, llm):
+def test_a_step_that_its_budget_cuts_short_is_not_done(recipe, untrained, llm):
     llm.script = lambda call: "No such tablet."
-    overrides = {"ensemble.train": False, "ensemble.also": ["bundled"], "mine.llm": True}
+    overrides = untrained | {"mine.llm": True}
     with pytest.raises(karum.KarumError, match="Run the command again"):
         done(recipe, overrides | {"llm.budget": 1}, llm="model")
     assert done(recipe, overrides, llm="model")[0] == "mine" and done(recipe, overrides, llm="model") == []
+    with pytest.raises(karum.InputError, match="was made with --llm model"):
+        done(recipe, overrides)
+    assert done(recipe, untrained)[:3] == ["withdraw", "import", "mine"]
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -186,11 +311,11 @@ def test_init_writes_the_recipe_that_it_extends_and_each_line_can_be_uncommented
 
 def test_doctor_says_what_is_here_and_keeps_secrets(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://me:secret@127.0.0.1:9/v1")
-    lines = run("doctor").stdout
+    lines = Command("doctor").end()
     assert re.search(r"ok +train extra", lines) and re.search("absent +corpus +.*karum import", lines)
     assert "127.0.0.1" in lines and "secret" not in lines and not list(Path().iterdir())
     Path("karum.db").write_text("This is no corpus at all.")
-    assert re.search("FAULT +corpus", run("doctor", code=1).stdout)
+    assert re.search("FAULT +corpus", Command("doctor").end(1))
 
 
 @pytest.mark.parametrize(

@@ -1,135 +1,129 @@
-"""The steps that fill the corpus: import, mine, enrich and align."""
+"""The steps that fill the corpus: withdraw, import, mine, enrich and align."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from karum.corpus.importing import import_files
 from karum.corpus.ledger import Ledger
-from karum.corpus.state import State
-from karum.formats.parallel import SUFFIXES, parallel_files
+from karum.formats.records import Made
 from karum.formats.rule_files import load_rules
-from karum.formats.sources import files_read_from
-from karum.mining.series import series_of
+from karum.formats.sources import read_sources
+from karum.llm.usage import Usage
 from karum.pipeline.aligning import align
 from karum.pipeline.enriching import EnrichmentReport, fetch_oare, import_oare, make_labels, make_versions
-from karum.pipeline.mining import mine, require_all_read, require_pdf_extra
-from karum.pipeline.system.context import Context, require_answered
+from karum.pipeline.mining import mine, require_all_read
+from karum.pipeline.system import inputs
+from karum.pipeline.system.claims import Claims, last_withdrawal
+from karum.pipeline.system.context import Context, finished
 from karum.pipeline.system.settings import BY_LLM
-from karum.pipeline.system.steps import Done, Record, Step, digest
+from karum.pipeline.system.steps import SETTINGS, Done, Step, digest
 
 MINING_REPORT = "mined.html"
-_WITHDRAWALS = "withdrawals"
+_VERSIONS, _LABELS = "enrich english", "enrich labels"
+_HELD_OUT = {"heldout_share", "heldout_volumes", "folds", "heldout_fold"}
 
 
-def corpus_steps(context: Context) -> Iterator[Step]:
-    """Each comes after all the others before it."""
-    gatherer, enrich, before = _Gatherer(context), context.system.enrich, list[str]()
-    makers: list[tuple[object, Callable[[], Step]]] = [
-        (gatherer.stale_files(), gatherer.withdrawing),
-        (gatherer.imported, gatherer.importing),
-        (gatherer.mined, gatherer.mining),
-        (enrich.oare or enrich.oare_replies, gatherer.word_data),
-        (context.members or gatherer.imported or gatherer.mined, gatherer.aligning),
-        (enrich.versions and context.llm, gatherer.versions),
-        (enrich.labels and (enrich.labels != BY_LLM or context.llm), gatherer.labels),
-    ]
-    for step in (make() for wanted, make in makers if wanted):
-        yield Step(step.name, tuple(before), step.basis, step.run, step.lack)
-        before.append(step.name)
-
-
-class _Gatherer:
+class Gatherer:
     def __init__(self, context: Context) -> None:
         self._context, self._system, self._journal = context, context.system, context.journal
-        self._own = f"files of {context.out.resolve()}"
-        self.imported = self._journal.hashes(
-            each for path in self._system.import_.paths for each in files_read_from(Path(path))
-        )
-        self.mined: dict[str, str] = {}
-        if self._system.mine.paths:
-            require_pdf_extra()
-            from karum.mining.shelf import files_in
+        shelves = {"import": inputs.imported(context), "mine": inputs.mined(context)}
+        self._files = {
+            step: {path: content for files in each.values() for path, content in files.items()}
+            for step, each in shelves.items()
+        }
+        self._settings = {"import": self._import_settings(), "mine": self._mine_settings()}
+        self._renderings = {_VERSIONS: self._version_settings(), _LABELS: self._label_settings()}
+        files = {
+            path: (content, self._settings[step])
+            for step, each in self._files.items()
+            for path, content in each.items()
+        }
+        self._claims = Claims(context.out, context.corpus, files, self._renderings)
+        added = context.ask_corpus(self._claims.own) or []
+        for step, each in shelves.items():
+            inputs.require_still_there(f"{step}.paths", each, added)
 
-            self.mined = self._journal.hashes(each for path in self._system.mine.paths for each in files_in(Path(path)))
+    def steps(self) -> Iterator[Step]:
+        """Each comes after all the others before it."""
+        enrich, before = self._system.enrich, list[str]()
+        makers: list[tuple[object, Callable[[], Step]]] = [
+            (self._context.ask_corpus(self._claims.changes), self._withdrawing),
+            (self._files["import"], self._importing),
+            (self._files["mine"], self._mining),
+            (enrich.oare or enrich.oare_replies, self._word_data),
+            (self._context.members or any(self._files.values()), self._aligning),
+            (self._renderings[_VERSIONS], self._versions),
+            (self._renderings[_LABELS], self._labels),
+        ]
+        for step in (make() for wanted, make in makers if wanted):
+            yield replace(step, after=tuple(before))
+            before.append(step.name)
 
-    def stale_files(self) -> list[str]:
-        """Those that this run once added, and that have since changed or left the recipe."""
-        added = self._context.ask_corpus(lambda store: store.note(self._own)) or {}
-        return [path for path, content in added.items() if (self.imported | self.mined).get(path) != content]
+    def _withdrawing(self) -> Step:
+        own, changes = self._system.import_, self._context.ask_corpus(self._claims.changes)
 
-    def withdrawing(self) -> Step:
-        def run(_last: Record | None) -> Done:
-            stale = self.stale_files()
-            with Ledger(self._context.corpus) as store, store.transaction():
-                store.withdraw({name for path in stale for name in _names_in_corpus(Path(path))})
-                store.set_note(
-                    self._own, {path: each for path, each in store.note(self._own).items() if path not in stale}
-                )
-                # Another file may have had the same editions, and so must add them now.
-                store.set_note(_WITHDRAWALS, {"last": uuid4().hex})
-            return Done(f"Withdrew what came from {', '.join(Path(each).name for each in stale)}.")
+        def run() -> Done:
+            if changes and self._files["import"].keys() & changes.stale:
+                # A file that has been spoilt must stop the run while the corpus still has its texts.
+                for _ in read_sources(own.paths, own.encoding):
+                    pass
+            with self._context.changing_corpus() as store:
+                return Done(str(self._claims.withdraw(store)) or "Another run was first.")
 
-        return Step("withdraw", (), dict, run, lambda: "files have changed or left the recipe")
+        return Step("withdraw", {}, run, lack=lambda: str(changes), why=str(changes))
 
-    def _adding(
-        self, name: str, files: Mapping[str, str], basis: Callable[[], dict[str, object]], add: Callable[[], str]
-    ) -> Step:
+    def _adding(self, name: str, given: Mapping[str, object], add: Callable[[], Done]) -> Step:
         """The corpus notes it too, since it may be removed or replaced while the journal stays."""
-        key = f"{name} for {self._context.out.resolve()}"
+        given = {"its files": _by_name(self._files[name]), SETTINGS: self._settings[name], **given}
+        key, done = self._claims.key(name), {"given": digest(given)}
 
-        def whole_basis() -> dict[str, object]:
-            withdrawals = self._context.ask_corpus(lambda store: store.note(_WITHDRAWALS)) or {}
-            return {"its files": files, **basis(), "what has been withdrawn": withdrawals}
-
-        def run(_last: Record | None) -> Done:
-            with (
-                Ledger(self._context.corpus, create=True) as store,
-                store.transaction(),
-            ):  # First, in case it is killed.
-                store.set_note(self._own, store.note(self._own) | dict(files))
-            summary, done = add(), {"basis": digest(whole_basis())}
-            with Ledger(self._context.corpus) as store, store.transaction():
+        def run() -> Done:
+            with self._context.changing_corpus() as store:  # First, in case it is killed.
+                self._claims.claim(store, self._files[name])
+            result = add()
+            with self._context.changing_corpus() as store:
+                store.restore_renderings()
                 store.set_note(key, done)
-            return Done(summary)
+            return result
 
         def lack() -> str:
-            noted = self._context.ask_corpus(lambda store: store.note(key))
-            return "the corpus is another one" * (noted != {"basis": digest(whole_basis())})
+            return "the corpus is another one" * (self._context.ask_corpus(lambda store: store.note(key)) != done)
 
-        return Step(name, (), whole_basis, run, lack)
+        return Step(name, given, run, lambda: self._withdrawn(of_files=True), lack)
 
-    def importing(self) -> Step:
+    def _withdrawn(self, of_files: bool = False) -> dict[str, object]:
+        return {"what has been withdrawn": self._context.ask_corpus(lambda store: last_withdrawal(store, of_files))}
+
+    def _import_settings(self) -> str:
         own = self._system.import_
-        add = partial(
-            import_files, encoding=own.encoding, period=own.period or None, rules=load_rules(own.rules or None)
-        )
-        return self._adding(
-            "import",
-            self.imported,
-            lambda: {"its settings": [own.period, own.encoding, self._journal.contents(own.rules)]},
-            lambda: str(add(*own.paths, corpus=self._context.corpus)),
-        )
+        return digest([own.period, own.encoding, self._journal.contents(own.rules)])
 
-    def mining(self) -> Step:
+    def _importing(self) -> Step:
+        own, rules = self._system.import_, load_rules(self._system.import_.rules or None)
+
+        def add() -> Done:
+            corpus, period = self._context.corpus, own.period or None
+            return finished(import_files(*own.paths, corpus=corpus, encoding=own.encoding, period=period, rules=rules))
+
+        return self._adding("import", {}, add)
+
+    def _extraction(self) -> dict[str, Any]:
+        own, llm = self._system.mine, self._context.llm
+        options = {"llm": llm, "vision": own.vision or None, "windows": own.windows, "images": own.images}
+        return options if llm and own.llm else {}
+
+    def _mine_settings(self) -> str:
+        own, extraction = self._system.mine, self._extraction()
+        files = [self._journal.contents(each) for each in (own.rules, own.fonts, own.ocr)]
+        return digest([own.period, files, extraction | {"llm": self._context.describe(extraction.get("llm"))}])
+
+    def _mining(self) -> Step:
         own, rules = self._system.mine, load_rules(self._system.mine.rules or None)
-        llm = self._context.llm if own.llm else None
-        extraction: dict[str, Any] = (
-            {"vision": own.vision or None, "windows": own.windows, "images": own.images} if llm else {}
-        )
 
-        def basis() -> dict[str, object]:
-            settings = [own.period, *map(self._journal.contents, (own.rules, own.fonts, own.ocr)), extraction]
-            # OCR's spellings are mended from the imported texts.
-            return {
-                "its settings": settings,
-                "the LLM": self._context.describe(llm),
-                "the imported files": self.imported,
-            }
-
-        def add() -> str:
+        def add() -> Done:
             report = mine(
                 *own.paths,
                 corpus=self._context.corpus,
@@ -140,97 +134,105 @@ class _Gatherer:
                 rules=rules,
                 workers=own.workers or None,
                 scheduler=own.scheduler or None,
-                llm=llm,
-                **extraction,
+                **self._extraction(),
             )
             require_all_read(report.failures)
-            require_answered(report.llm, report.vision)
-            return "\n".join(map(str, filter(None, [report, report.vision, report.llm])))
+            usages: list[Usage] = [each for each in (report.llm, report.vision) if each]
+            return finished("\n".join(map(str, [report, *usages])), *usages)
 
-        return self._adding("mine", self.mined, basis, add)
+        # OCR's spellings are mended from the imported texts.
+        return self._adding("mine", {"the imported files": _by_name(self._files["import"])}, add)
 
-    def _published(self) -> object:
-        return self._context.ask_corpus(Ledger.published)
+    def _published(self) -> dict[str, object]:
+        return {"the corpus": self._context.ask_corpus(Ledger.published)}
 
-    def word_data(self) -> Step:
+    def _with_word_data(self) -> dict[str, object]:
+        return self._published() | {"OARE's word data": self._context.ask_corpus(Ledger.count_parses)}
+
+    def _word_data(self) -> Step:
         own, corpus = self._system.enrich, self._context.corpus
 
-        def run(_last: Record | None) -> Done:
+        def run() -> Done:
             reports = [import_oare(*own.oare_replies, corpus=corpus)] if own.oare_replies else []
             return Done("\n".join(map(str, [*reports, fetch_oare(corpus)] if own.oare else reports)))
 
-        def basis() -> dict[str, object]:
-            return {
-                "its settings": [own.oare, self._journal.contents(*own.oare_replies)],
-                "the corpus": self._published(),
-            }
+        given = {SETTINGS: [own.oare, self._journal.contents(*own.oare_replies)]}
+        return Step("enrich oare", given, run, self._published)
 
-        return Step("enrich oare", (), basis, run)
-
-    def aligning(self) -> Step:
-        own = self._system.align
+    def _aligning(self) -> Step:
+        own, key = self._system.align, self._claims.key("align")
         llm = self._context.llm if own.llm else None
-        settings = llm and [self._context.describe(llm), own.only_unsure]
+        settings = llm and digest([self._context.describe(llm), own.only_unsure])
+        now = {"llm": settings, "karum": version("karum")}
 
-        def run(last: Record | None) -> Done:
-            forget = bool(last and last.facts["llm"] and last.facts["llm"] != digest(settings))
-            report = align(self._context.corpus, llm=llm, only_unsure=bool(llm) and own.only_unsure, forget_llm=forget)
-            require_answered(report.llm)
-            return Done(str(report), {"llm": settings and digest(settings)})
+        def run() -> Done:
+            with self._context.changing_corpus() as store:
+                last = store.note(key)
+                if last.get("llm") not in (None, settings):
+                    store.forget_breaks()
+                store.set_note(key, now)
+                if not (last or llm or store.needs_alignment()):  # Perhaps with the user's own statistics.
+                    return Done("The corpus is aligned already.")
+            report = align(self._context.corpus, llm=llm, only_unsure=bool(llm) and own.only_unsure)
+            return finished(report, report.llm)
 
         def lack() -> str:
             return "the corpus is not aligned" * (self._context.ask_corpus(Ledger.needs_alignment) is not False)
 
-        return Step("align", (), lambda: {"the LLM": settings, "the corpus": self._published()}, run, lack)
+        return Step("align", {"the LLM": settings}, run, self._with_word_data, lack)
 
-    def _rendering(self, name: str, settings: object, make: Callable[[int | None, bool], EnrichmentReport]) -> Step:
-        """What is made already stays, unless the settings are new. The corpus is left aligned."""
-        limit, key = self._system.enrich.limit or None, f"{name} for {self._context.out.resolve()}"
-        done = {"settings": digest([settings, limit])}
+    def _rendering(self, name: str, kind: Made, make: Callable[[int | None, bool], EnrichmentReport]) -> Step:
+        """What is made already stays: `withdraw` has taken what other settings made. The corpus is left aligned."""
+        limit, key, settings = self._system.enrich.limit or None, self._claims.key(name), self._renderings[name]
 
-        def noted() -> dict[str, str]:
-            return self._context.ask_corpus(lambda store: store.note(key)) or {}
-
-        def run(_last: Record | None) -> Done:
+        def run() -> Done:
+            before = self._context.ask_corpus(lambda store: store.made(kind)) or set()
             # With a limit, making only what is missing would go on to further tablets each time.
-            report = make(limit, bool(limit) or noted() not in ({}, done))
-            require_answered(report.llm)
+            report = make(limit, bool(limit))
+            with self._context.changing_corpus() as store:
+                own = {*store.note(key).get("editions", ()), *store.made(kind) - before}
+                store.set_note(key, {"settings": settings, "editions": sorted(own)})
             if self._context.ask_corpus(Ledger.needs_alignment):
                 align(self._context.corpus)
-            with Ledger(self._context.corpus) as store, store.transaction():
-                store.set_note(key, done)
-            return Done(str(report))
+            return finished(report, report.llm)
 
-        def basis() -> dict[str, object]:
-            withdrawals = self._context.ask_corpus(lambda store: store.note(_WITHDRAWALS))
-            return {"its settings": done, "the corpus": [self._published(), withdrawals]}
+        def lack() -> str:
+            return "the corpus is another one" * (not self._context.ask_corpus(lambda store: store.note(key)))
 
-        return Step(name, (), basis, run, lambda: "the corpus is another one" * (noted() != done))
+        return Step(name, {SETTINGS: settings}, run, lambda: self._with_word_data() | self._withdrawn(), lack)
 
-    def versions(self) -> Step:
+    def _version_settings(self) -> str | None:
+        own, llm = self._system.enrich, self._context.llm
+        return digest([self._context.describe(llm), own.versions, own.limit]) if llm and own.versions else None
+
+    def _versions(self) -> Step:
         llm, count, corpus = self._context.llm, self._system.enrich.versions, self._context.corpus
         assert llm
         return self._rendering(
-            "enrich english",
-            [self._context.describe(llm), count],
+            _VERSIONS,
+            Made.VERSION,
             lambda limit, redo: make_versions(llm, corpus=corpus, versions=count, limit=limit, redo=redo),
         )
 
-    def labels(self) -> Step:
+    def _label_settings(self) -> str | None:
+        own, llm, members = self._system.enrich, self._context.llm, list(self._context.members.values())
+        if own.labels != BY_LLM:
+            return digest([self._context.model_contents(own.labels), own.limit]) if own.labels else None
+        # Its parallels must not be among the sentences that are held out now.
+        held = [each.dataset.model_dump(include=_HELD_OUT) for each in members[:1]]
+        return digest([self._context.describe(llm), held, own.limit]) if llm else None
+
+    def _labels(self) -> Step:
         maker, corpus = self._system.enrich.labels, self._context.corpus
         llm, model = (self._context.llm, None) if maker == BY_LLM else (None, maker)
         recipe = next(iter(self._context.members.values()), "default")
         return self._rendering(
-            "enrich labels",
-            self._context.describe(llm) or [Path(maker).name, self._journal.contents(maker)],
+            _LABELS,
+            Made.LABEL,
             lambda limit, redo: make_labels(llm=llm, model=model, corpus=corpus, recipe=recipe, limit=limit, redo=redo),
         )
 
 
-def revision(context: Context) -> object:
-    return context.ask_corpus(lambda store: store.state(State.REVISION))
-
-
-def _names_in_corpus(path: Path) -> list[str]:
-    """Numbered images are one document there, and two parallel files are one."""
-    return [str(path), str(parallel_files(path)[0] if path.suffix.lower() in SUFFIXES else series_of(path))]
+def _by_name(files: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The same wherever they lie."""
+    return [(Path(path).name, content) for path, content in files.items()]

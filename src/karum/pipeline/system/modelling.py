@@ -5,94 +5,100 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
 
+from karum.corpus.state import State
 from karum.errors import KarumError
+from karum.formats.files import remove_dead_drafts
 from karum.pipeline.building import build
 from karum.pipeline.recipe import Recipe
 from karum.pipeline.system.context import Context
-from karum.pipeline.system.gathering import revision
-from karum.pipeline.system.steps import Done, Record, Step, digest, parts_of
+from karum.pipeline.system.steps import SETTINGS, Done, Parts, Step, digest, parts_of
 from karum.pipeline.training import train
-from karum.pipeline.workspace import FREE
+from karum.pipeline.workspace import FREE, Workspace
 from karum.translation.card import CARD, read_card
 
 DATASETS, MODELS = "datasets", "models"
+_STARTS = ("pretrained", "start_from")
 _MANIFEST = "dataset.json"
 
 
-@dataclass(frozen=True, slots=True)
 class Member:
     """Members with the same dataset settings share a dataset, which is named for the first."""
 
-    context: Context
-    name: str
-    recipe: Recipe
-
-    @property
-    def _first_alike(self) -> str:
-        return next(name for name, each in self.context.members.items() if each.dataset == self.recipe.dataset)
-
-    @property
-    def training_step(self) -> str:
-        return f"train {self.name}".strip()
+    def __init__(self, context: Context, name: str) -> None:
+        self._context, self._name, self._recipe = context, name, (recipe := context.members[name])
+        self._first_alike = next(other for other, each in context.members.items() if each.dataset == recipe.dataset)
+        self._building_step, self.training_step = f"build {self._first_alike}".strip(), f"train {name}".strip()
+        tests = {"the files to score": context.journal.contents(*context.system.score.files)}
+        self._for_dataset = {SETTINGS: recipe.dataset, **tests}
+        # The model that it starts from counts by its content, so that moving it trains nothing again.
+        self._for_model = {
+            SETTINGS: recipe.model_dump(exclude={"training": set(FREE), "model": set(_STARTS)}),
+            **tests,
+            "the model that it starts from": [context.model_contents(getattr(recipe.model, key)) for key in _STARTS],
+        }
 
     def _dataset_basis(self) -> dict[str, object]:
-        return {"its settings": self.recipe.dataset, "the corpus": revision(self.context)}
+        return {"the corpus": self._context.ask_corpus(lambda store: store.state(State.REVISION))}
 
-    @property
-    def _building_step(self) -> str:
-        return f"build {self._first_alike}".strip()
+    def _dataset_for(self, parts: Parts) -> Path:
+        return self._context.out / DATASETS / digest(parts)
 
     @property
     def dataset(self) -> Path:
         """As it was built. The corpus may have changed since."""
-        return self.context.out / DATASETS / digest(self.context.journal.records[self._building_step].parts)
+        return self._dataset_for(self._context.journal.records[self._building_step].parts)
 
     def _model_basis(self) -> dict[str, object]:
-        model, journal = self.recipe.model, self.context.journal
-        return {
-            "its settings": self.recipe.model_dump(exclude={"training": set(FREE)}),
-            "the dataset": json.loads((self.dataset / _MANIFEST).read_bytes())["signature"],
-            "the files to score": journal.contents(*self.context.system.score.files),
-            "the model that it starts from": journal.contents(model.pretrained, model.start_from),
-        }
+        return {"the dataset": json.loads((self.dataset / _MANIFEST).read_bytes())["signature"]}
 
     @property
     def model(self) -> Path:
-        return self.context.out / MODELS / f"{self.name or 'model'}-{digest(parts_of(self._model_basis()))}"
+        key = digest(parts_of(self._for_model | self._model_basis()))
+        return self._context.out / MODELS / f"{self._name or 'model'}-{key}"
 
-    def steps(self, after: tuple[str, ...]) -> Iterator[Step]:
-        building = self._building_step
-        if self._first_alike == self.name:
-            yield Step(building, after, self._dataset_basis, self._build, lambda: _missing(self.dataset / _MANIFEST))
-        yield Step(self.training_step, (building,), self._model_basis, self._train, lambda: _missing(self.model / CARD))
+    def building(self, after: tuple[str, ...]) -> Iterator[Step]:
+        def lack() -> str:
+            return _missing(self.dataset / _MANIFEST)
 
-    def _build(self, _last: Record | None) -> Done:
-        key = digest(parts_of(self._dataset_basis()))
-        if not (folder := self.context.out / DATASETS / key).exists():
-            build(self.recipe, folder, corpus=self.context.corpus)
-        if key != digest(parts_of(self._dataset_basis())):
-            shutil.rmtree(folder)
-            raise KarumError("the corpus changed while the dataset was built. Run the command again.")
+        if self._first_alike == self._name:
+            yield Step(self._building_step, self._for_dataset, self._build, self._dataset_basis, lack, after)
+
+    def training(self) -> Step:
+        def lack() -> str:
+            return _missing(self.model / CARD)
+
+        return Step(self.training_step, self._for_model, self._train, self._model_basis, lack, (self._building_step,))
+
+    def _build(self) -> Done:
+        context, basis = self._context, self._dataset_basis()
+        if not (folder := self._dataset_for(parts_of(self._for_dataset | basis))).exists():
+            remove_dead_drafts(folder.parent)
+            build(self._recipe, folder, corpus=context.corpus, holdout=context.system.score.files)
+            if basis != self._dataset_basis():
+                shutil.rmtree(folder)
+                raise KarumError("the corpus changed while the dataset was built. Run the command again.")
         sizes = json.loads((folder / _MANIFEST).read_bytes())
         return Done("{pairs:,} pairs from {tablets:,} tablets, and {heldout_pairs:,} held out.".format_map(sizes))
 
-    def _train(self, _last: Record | None) -> Done:
-        folder, tests = self.model, self.context.system.score.files
-        if not (folder / CARD).exists():
-            processes = self.context.system.ensemble.processes or ctranslate2.get_cuda_device_count()
-            job: dict[str, Any] = {"out": str(folder), "data": str(self.dataset), "tests": tests}
+    def _train(self) -> Done:
+        folder, system = self.model, self._context.system
+        if was_there := (folder / CARD).exists():
+            Workspace(folder).remove()  # A kill may have come just before that.
+        else:
+            processes = system.ensemble.processes or ctranslate2.get_cuda_device_count()
+            job: dict[str, Any] = {"out": str(folder), "data": str(self.dataset), "tests": system.score.files}
             if processes > 1:
-                _train_in(processes, self.recipe, job)
+                _train_in(processes, self._recipe, job)
             else:
-                train(self.recipe, **job)
+                train(self._recipe, **job)
         scores = (f"{name} {each['score']:.1f}" for name, each in read_card(folder)["scores"].items())
-        return Done(f"{folder.relative_to(self.context.out)}. Scores: {', '.join(scores) or 'none'}.")
+        where = f"{folder.relative_to(self._context.out)}{', trained earlier' * was_there}"
+        return Done(f"{where}. Scores: {', '.join(scores) or 'none'}.")
 
 
 def _missing(path: Path) -> str:
@@ -102,7 +108,8 @@ def _missing(path: Path) -> str:
 def _train_in(processes: int, recipe: Recipe, job: dict[str, Any]) -> None:
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
     worker = ["--nproc-per-node", str(processes), "-m", "karum.pipeline.system.worker", recipe.model_dump_json()]
-    with subprocess.Popen([*launcher, *worker, json.dumps(job)]) as process:
+    # The workers end when this pipe closes, and so don't outlive a run that is killed.
+    with subprocess.Popen([*launcher, *worker, json.dumps(job)], stdin=subprocess.PIPE) as process:
         try:
             process.wait()
         finally:

@@ -2,23 +2,26 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from karum.corpus.database import corpus_path
+from karum.datasets.holdout import read_test_texts
 from karum.errors import InputError
 from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, require_vacant
 from karum.formats.texts import read_texts
 from karum.llm.settings import LLM
 from karum.pipeline.cards import read_test_set
-from karum.pipeline.models import locate, locate_pretrained
+from karum.pipeline.models import is_foreign, local_folder, locate, locate_pretrained
 from karum.pipeline.recipe import Overrides, load_members, load_system
-from karum.pipeline.system.context import Context
+from karum.pipeline.starts import Start
+from karum.pipeline.system.context import Context, ensemble_file, members_of
 from karum.pipeline.system.settings import BY_LLM, PATHS, System
 from karum.pipeline.system.steps import JOURNAL, Journal
 from karum.pipeline.training import in_folds
+from karum.translation.card import read_card
 from karum.translation.deadline import Deadline
 from karum.translation.members import Model
 from karum.translation.utilities import Utility
@@ -46,17 +49,42 @@ def prepared(
     path = corpus_path(corpus)
     if system.ensemble.train and not (system.import_.paths or system.mine.paths or path.exists()):
         raise InputError(f"there is no corpus at {path}, and the recipe has no import.paths or mine.paths to make one")
-    return Context(system, members if system.ensemble.train else {}, folder, path, _llm(system, llm), Journal(folder))
+    journal, trained = Journal(folder), members if system.ensemble.train else {}
+    return Context(system, trained, folder, path, _llm(system, llm, journal), journal)
 
 
-def fetch_models(context: Context) -> None:
-    """A hub's models are downloaded now, which a dry run must not do."""
-    for name in filter(None, dict.fromkeys(each.model.pretrained for each in context.members.values())):
-        locate_pretrained(name)
-    starts = (each.model.start_from for each in context.members.values())
-    for name in {*starts, *context.system.ensemble.also, context.system.enrich.labels} - {"", BY_LLM}:
-        if not locate(name).exists():
-            raise InputError(f"there is no model {name}")
+def check_models(context: Context, download: bool) -> None:
+    """A dry run must not download a hub's models, and so checks only those that are here."""
+    system, models = context.system, [each.model for each in context.members.values()]
+    checks: list[tuple[Iterable[str], Callable[[str], object]]] = [
+        ((each.pretrained for each in models), locate_pretrained),
+        ((each.start_from for each in models), Start),
+        (system.ensemble.also, _check_model),
+        ({system.enrich.labels} - {BY_LLM}, _check_labeller),
+    ]
+    for names, check in checks:
+        for name in filter(None, dict.fromkeys(names)):
+            folder = local_folder(name)
+            if folder and context.out.resolve().is_relative_to(folder.resolve()):
+                raise InputError(f"the model {name} is where the run writes. Give this run another --out.")
+            if folder or download:
+                check(name)
+
+
+def _check_model(name: str) -> None:
+    folder = locate(name)
+    if not folder.exists():
+        raise InputError(f"there is no model {name}")
+    if file := ensemble_file(folder):
+        raise InputError(f"{name} is an ensemble. Name its models instead: {', '.join(members_of(file))}.")
+    if not is_foreign(folder):
+        read_card(folder)
+
+
+def _check_labeller(name: str) -> None:
+    file = ensemble_file(locate(name))
+    for each in members_of(file) if file else [name]:
+        _check_model(each)
 
 
 def _paths(system: System) -> Iterator[tuple[str, Path]]:
@@ -91,9 +119,10 @@ def _check_answers(system: System) -> None:
         read_texts(system.translate.test, lines=False, encoding=DEFAULT_ENCODING)
     for path in system.score.files:
         read_test_set(path)
+    read_test_texts(system.score.files, DEFAULT_ENCODING)
 
 
-def _llm(system: System, model: str | None) -> LLM | None:
+def _llm(system: System, model: str | None, journal: Journal) -> LLM | None:
     uses = {
         "mine.llm": system.mine.llm,
         "align.llm": system.align.llm,
@@ -102,6 +131,12 @@ def _llm(system: System, model: str | None) -> LLM | None:
     }
     wanted = [key for key, value in uses.items() if value]
     if model is None:
+        earlier = next((each.facts["llm"] for each in journal.records.values() if each.facts.get("llm")), None)
+        if wanted and earlier:
+            raise InputError(
+                f"this run was made with --llm {earlier}, and without it would undo that model's work and train again. "
+                f"Give it again, or switch off {', '.join(wanted)}."
+            )
         if wanted:
             log.warning("there is no --llm, so the run goes without %s", ", ".join(wanted))
         return None

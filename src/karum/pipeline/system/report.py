@@ -13,10 +13,12 @@ from karum.pipeline.system.answering import SUBMISSION
 from karum.pipeline.system.context import Context
 from karum.pipeline.system.gathering import MINING_REPORT
 from karum.pipeline.system.modelling import DATASETS, MODELS, Member
+from karum.pipeline.system.settings import BY_LLM
 from karum.pipeline.system.steps import Record
 from karum.translation.card import read_card
 
 _REPORT, _CURVES = "report.html", "curves.svg"
+_LINKS = ("translate", SUBMISSION, "the submission"), ("mine", MINING_REPORT, "the mining report")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,10 @@ def write_report(name: str, context: Context, members: Sequence[Member], outcome
         "llm": context.llm and context.llm.model,
         "outcomes": outcomes,
         "scores": [each.record.facts for each in outcomes if each.record and "score" in each.record.facts],
-        "links": [file for step, file in (("translate", SUBMISSION), ("mine", MINING_REPORT)) if step in names],
+        "out": out,
+        "is_held_out": not context.system.score.files,
+        "outsiders": _outsiders(context),
+        "links": {file: title for step, file, title in _LINKS if step in names and (out / file).exists()},
         "models": [_described(each) for each in members],
         "settings": toml_sections(context.system.model_dump(by_alias=True)),
         "unused": sorted(path for part in (DATASETS, MODELS) for path in (out / part).glob("*") if path not in used),
@@ -47,6 +52,13 @@ def write_report(name: str, context: Context, members: Sequence[Member], outcome
     with open_output(out / _REPORT) as file:
         file.writelines(render("run.html", **values))
     return out / _REPORT
+
+
+def _outsiders(context: Context) -> list[str]:
+    """The models that had a part in the result, and were trained elsewhere."""
+    starts = (each.model.start_from or each.model.pretrained for each in context.members.values())
+    labeller = context.system.enrich.labels
+    return sorted({*starts, *context.system.ensemble.also, labeller} - {"", BY_LLM})
 
 
 def _described(member: Member) -> dict[str, object]:

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from karum.corpus.store import Corpus
 from karum.errors import InputError
 from karum.formats.files import StrPath
 from karum.pipeline.recipe import Overrides
 from karum.pipeline.system.answering import Answerer
 from karum.pipeline.system.context import Context
-from karum.pipeline.system.gathering import corpus_steps
+from karum.pipeline.system.gathering import Gatherer
 from karum.pipeline.system.modelling import Member
-from karum.pipeline.system.preparing import LOCK, fetch_models, prepared
+from karum.pipeline.system.preparing import LOCK, check_models, prepared
 from karum.pipeline.system.report import Outcome, write_report
-from karum.pipeline.system.steps import Record, Step, parts_of
+from karum.pipeline.system.steps import Record, Step
 
 log = logging.getLogger(__name__)
 
@@ -47,35 +48,36 @@ def run(
 ) -> Run:
     """Do all that a recipe says, into `out` (by default `runs/NAME`). A later call does only what has changed."""
     context = prepared(recipe, out, corpus, llm, overrides)
-    members = [Member(context, name, each) for name, each in context.members.items()]
+    check_models(context, download=not dry_run)
     if dry_run:
-        return Run(list(_planned(_steps(context, members), context)), None)
-    fetch_models(context)
+        return Run(list(_planned(_steps(context)[1], context)), None)
     with _claimed(context.out):
         context.journal.load()  # Another run may have ended since it was read.
+        if context.corpus.exists():
+            Corpus(context.corpus, create=True).close()  # It is migrated, if need be.
+        members, steps = _steps(context)
+        context.journal.keep_only(each.name for each in steps)
         context.journal.save()  # It marks the folder as a run's.
-        outcomes = [_do(step, context) for step in _steps(context, members)]
-        context.journal.save()
+        outcomes = [_do(step, context) for step in steps]
         return Run(outcomes, write_report(Path(recipe).stem, context, members, outcomes))
 
 
-def _steps(context: Context, members: Sequence[Member]) -> list[Step]:
-    gathering = list(corpus_steps(context))
-    modelling = [step for each in members for step in each.steps(tuple(step.name for step in gathering))]
+def _steps(context: Context) -> tuple[list[Member], list[Step]]:
+    gathering, members = list(Gatherer(context).steps()), [Member(context, name) for name in context.members]
     # All datasets come first, so that they are of one corpus, whatever is done to it in the days that training takes.
-    modelling.sort(key=lambda step: not step.name.startswith("build"))
-    return [*gathering, *modelling, *Answerer(context, members).steps()]
+    building = [step for each in members for step in each.building(tuple(step.name for step in gathering))]
+    return members, [*gathering, *building, *map(Member.training, members), *Answerer(context, members).steps()]
 
 
 def _planned(steps: Sequence[Step], context: Context) -> Iterator[Outcome]:
     waiting: set[str] = set()
     for step in steps:
         last = context.journal.records.get(step.name)
-        earlier = [name for name in step.after if name in waiting] if last else []
-        if earlier:
-            yield Outcome(step.name, "maybe", f"if anything that it rests on is new after {earlier[-1]}")
-        elif reason := step.reason_to_run(last):
+        earlier = [name for name in step.after if name in waiting]
+        if reason := step.reason_to_run(last, ahead=bool(earlier)):
             yield Outcome(step.name, "to do", reason)
+        elif earlier:
+            yield Outcome(step.name, "maybe", f"if anything that it rests on is new after {earlier[-1]}")
         else:
             assert last
             yield Outcome(step.name, "kept", last.summary, last)
@@ -89,9 +91,11 @@ def _do(step: Step, context: Context) -> Outcome:
         assert last
         return Outcome(step.name, "kept", last.summary, last)
     log.info("== %s (%s)", step.name, reason)
-    start = time.monotonic()
-    done = step.run(last)
-    record = Record(parts_of(step.basis()), done.summary, time.monotonic() - start, done.facts)
+    # Taken first, so that what changes meanwhile counts as a change the next time.
+    start, parts = time.monotonic(), step.parts()
+    context.journal.begin(step.name)
+    done = step.run()
+    record = Record(parts, done.summary, time.monotonic() - start, done.facts)
     context.journal.records[step.name] = record
     context.journal.save()
     return Outcome(step.name, "done", done.summary, record)

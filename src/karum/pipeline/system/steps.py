@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 from karum.errors import InputError
 from karum.formats.files import StrPath, open_output
 
-JOURNAL = "steps.json"
+JOURNAL, SETTINGS = "steps.json", "its settings"
 Parts = dict[str, str]
 
 
@@ -29,6 +29,8 @@ def parts_of(basis: Mapping[str, object]) -> Parts:
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A step that was begun and not finished has no `parts`."""
+
     parts: Parts
     summary: str
     seconds: float
@@ -43,23 +45,29 @@ class Done:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """`basis` gives all that its result depends on, once the steps that it comes `after` are done.
+    """Its result rests on what it is `given`, and on the `basis` that the steps leave which it comes `after`.
 
-    `lack` says what is wrong with a result that the journal has, if anything. `run` is given the step's last record.
+    `lack` says what is wrong with a result that the journal has, if anything.
     """
 
     name: str
-    after: tuple[str, ...]
-    basis: Callable[[], Mapping[str, object]]
-    run: Callable[[Record | None], Done]
+    given: Mapping[str, object]
+    run: Callable[[], Done]
+    basis: Callable[[], Mapping[str, object]] = dict
     lack: Callable[[], str] = str
+    after: tuple[str, ...] = ()
+    why: str = "it has not been done"
 
-    def reason_to_run(self, last: Record | None) -> str:
-        if last is None:
-            return "it has not been done"
-        parts = parts_of(self.basis())
-        changed = [name for name in parts | last.parts if parts.get(name) != last.parts.get(name)]
-        return f"a change in {' and '.join(changed)}" if changed else self.lack()
+    def parts(self) -> Parts:
+        return parts_of({**self.given, **self.basis()})
+
+    def reason_to_run(self, last: Record | None, *, ahead: bool = False) -> str:
+        """`ahead` of the earlier steps, only what it is given can be judged."""
+        if not (last and last.parts):
+            return "it was not finished" if last else self.why
+        parts = parts_of(self.given) if ahead else self.parts()
+        changed = [name for name in parts if parts[name] != last.parts.get(name)]
+        return f"a change in {' and '.join(changed)}" if changed else "" if ahead else self.lack()
 
 
 class Journal:
@@ -75,6 +83,16 @@ class Journal:
             stored = json.loads(self._path.read_bytes())
             self.records = {name: Record(**each) for name, each in stored["steps"].items()}
             self._files = dict(stored["files"])
+
+    def keep_only(self, steps: Iterable[str]) -> None:
+        """Another step may write over what a step has left, while that one is out of the recipe."""
+        self.records = {name: self.records[name] for name in steps if name in self.records}
+
+    def begin(self, step: str) -> None:
+        """If it is cut short, what the step had left before can't be trusted either."""
+        if last := self.records.get(step):
+            self.records[step] = replace(last, parts={})
+            self.save()
 
     def save(self) -> None:
         steps = {name: asdict(each) for name, each in self.records.items()}

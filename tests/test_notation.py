@@ -77,6 +77,7 @@ def test_cases(side, text, expected):
         ("{disz}a+szur _ku3-babbar_{pi3-im} a-lim{ki}-ma", "{m}a-šur KÙ.BABBAR-pì-im a-lim{ki}-ma"),
         ("a+1'. [o] %sux {GIŠ}-TUKUL ($___$) KAL@g {(he-pi₂)}", "{GIŠ}TUKUL KAL"),
         ("n(u) 5(disz) _iti-1(u)-2(disz)-kam_ _4(u) 5(asz)gu2_ °ku\\ra°", "<gap> 5 ITU.12.KAM 45 GÚ ra"),
+        ("1. a-šùr-na\n2. -da il₅#\n3. [-qé] 5\n4. -ma\n- a-na", "a-šùr-na-da il5-qé 5 ma a-na"),
         ("DINGIR-da-d iṣ-ba-at", "DINGIR-da-d iṣ-ba-at"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from karum.notation.characters import GAP_MARK, SUPERSCRIPT_DIGITS, tells_of_damage
 
@@ -12,7 +13,7 @@ _SIDE = (
 _UNIT = r"(?:ma-na|me-at|li-im|G[ÍI]N|GÚ|ŠE|TÚG)"
 _IN_PARENTHESES = rf"\([0-9]{{1,3}}'*\)(?! {_UNIT})"  # Before a unit it is a number that the editor supplied.
 _LINE_NUMBER = rf"[0-9]{{1,3}}[a-c]?(?:'*[.)]|'+:?|:)|{_IN_PARENTHESES}"
-_ATF_NUMBER = r"(?:[A-Za-z]\+?)?[0-9]{1,4}'*[a-z]?'*(?:-[0-9]{1,4}'*[a-z]?|\.[a-z][0-9]?)?\."
+_ATF_NUMBER = r"(?:[A-Za-z]\+?)?[0-9]{1,4}'*+[a-z]?'*(?:-[0-9]{1,4}'*[a-z]?|\.[a-z][0-9]?)?\."
 _LABELS = re.compile(
     rf"^(?:\s*(?:(?:{_SIDE})[.:]?(?=[\s0-9]|$)|(?:{_ATF_NUMBER}|{_LINE_NUMBER})(?=\s|$)|[0-9]{{1,3}}'*\.(?=[a-zš\[])))+"
 )
@@ -21,7 +22,10 @@ _RUNNING_LABEL = re.compile(
     rf"|[{SUPERSCRIPT_DIGITS}]+"
 )
 _RAISED_INDEX = re.compile(rf"(?<=[A-Za-zšŠ])[{SUPERSCRIPT_DIGITS}]{{1,2}}(?=[-.]\w)")
-_LAST_UNDERSCORE = re.compile(r"(?<![^\s_])[^\s_]*_[^\s_]*(?=[^_]*$)")
+_LAST_UNDERSCORE = re.compile(r"(?<![^\s_])[^\s_]*_[^\s_]*+(?=[^_]*$)")
+_LETTER = "[A-Za-zÀ-žṢṣṬṭ]"
+_WORD_GOES_ON = re.compile(rf"[\[⸢<]?-[\[⸢<]?{_LETTER}")
+_ENDS_IN_A_SIGN = re.compile(rf"{_LETTER}[0-9]{{0,2}}[\]⸣>#?!*]*$")
 _BARE_NUMBER = re.compile(r"([0-9]{1,3})\s+(\S+)")
 _UNCOUNTABLE = re.compile(r"a-na|i-na|um-ma|šu-ma|ki-ma|iš-t[ùí]|i-ṣé-er|[uùú]|l[aá]|\S+-ma|IGI|KIŠIB|[0-9][0-9./]*")
 
@@ -31,9 +35,13 @@ def strip_apparatus(text: str) -> str:
     lines = [stripped for line in text.splitlines() if (stripped := _strip_line(line.strip()))]
     for index in _bare_line_numbers(lines) if len(lines) > 1 else ():
         lines[index] = lines[index].split(maxsplit=1)[1]
-    # A word that the editor split at a line's end is one word.
-    joined = "".join(line if line.endswith("-") else line + " " for line in lines)
+    joined = "".join(line + " " * (not runs_on(line, after)) for line, after in pairwise([*lines, ""]))
     return _RUNNING_LABEL.sub(" ", _RAISED_INDEX.sub(lambda match: unicodedata.normalize("NFKC", match[0]), joined))
+
+
+def runs_on(line: str, after: str) -> bool:
+    """Whether the editor split a word between two lines, with the hyphen on either."""
+    return line.endswith("-") or bool(_WORD_GOES_ON.match(after) and _ENDS_IN_A_SIGN.search(line[-8:]))
 
 
 def _strip_line(line: str) -> str:

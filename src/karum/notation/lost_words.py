@@ -1,9 +1,9 @@
 """Put back the Akkadian word that a translation lost with its italics, as in `2 -textiles`."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from karum.notation.characters import strip_accents
 from karum.notation.numbers import NUMBER, fold_compounds, unify_fractions
@@ -57,25 +57,27 @@ def restore_lost_words(transliteration: str, translation: str) -> str:
     if not places:
         return translation
     source = strip_accents(fold_compounds(normalize_source(transliteration))).lower()
-    shown = {noun: list(_mentions(source, noun)) for noun in {each[1] for each in places}}
     numbers = set(NUMBER.findall(source))
-
-    @cache
-    def count_of(lost: re.Match[str]) -> str:
-        return _count_before(unify_fractions(translation[max(0, lost.start() - 2 * _REACH) : lost.start()]))
+    counts = {
+        start: _count_before(unify_fractions(translation[max(0, start - 2 * _REACH) : start]))
+        for start in map(re.Match.start, places)
+    }
+    # Both are by noun and count, where None stands for any count.
+    lacking = Counter((each[1], count) for each in places for count in (counts[each.start()], None))
+    shown: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    for noun in {each[1] for each in places}:
+        for mention in _mentions(source, noun):
+            for count in (mention.count, None):
+                shown[noun, count][mention.word] += 1
 
     def restore(lost: re.Match[str]) -> str:
-        mentions = shown[lost[1]]
-        count = count_of(lost)
-        rivals = [each for each in places if each[1] == lost[1]]
-        if count and count in numbers:
-            mentions = [each for each in mentions if each.count == count]
-            rivals = [each for each in rivals if count_of(each) == count]
-        elif count:  # The tablet writes it as a word, or not at all.
-            mentions = [each for each in mentions if not each.count]
+        noun, count = lost[1], counts[lost.start()]
+        if count in numbers:
+            words, rivals = shown[noun, count], lacking[noun, count]
+        else:  # If it has a count, the tablet writes that as a word, or not at all.
+            words, rivals = shown[noun, "" if count else None], lacking[noun, None]
         # One kind must be named, and often enough for each place that lacks a word.
-        words = {each.word for each in mentions}
-        return words.pop() + lost[0] if len(words) == 1 and len(mentions) >= len(rivals) else lost[0]
+        return min(words) + lost[0] if len(words) == 1 and words.total() >= rivals else lost[0]
 
     return LOST_WORD.sub(restore, translation)
 

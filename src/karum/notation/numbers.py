@@ -21,6 +21,7 @@ _DECIMAL = re.compile(r"(?<![\w.,/])([0-9]{1,9})(?:\.([0-9]{1,20})|,([0-9]{1,2}|
 _SLASHED = re.compile(r"(?<![\w/])(?<![0-9][.,])([1-9][0-9]?) ?/ ?([1-9][0-9]?)(?![0-9/]|[.,][0-9])")
 _GLUED_GLYPH = re.compile(f"([0-9])\\+?(?=[{GLYPHS}])|([{GLYPHS}])(?=\\w)")
 _CDLI_UNITS = {"disz": 1, "diš": 1, "asz": 1, "aš": 1, "u": 10, "gesz2": 60, "geš2": 60, "gesz'u": 600, "szar2": 3600}
+_TURKISH_I = str.maketrans("İı", "ii")  # A pattern that ignores case takes both for an i.
 _CDLI_NUMERAL = re.compile(
     rf"(?<![^\W_])(?<!/)([0-9]{{1,3}})(/[0-9])?\(((?i:{'|'.join(_CDLI_UNITS)}))(?:@[a-z])?\)",
 )
@@ -70,7 +71,7 @@ def _sum_run(run: re.Match[str]) -> str:
     numbers: list[str] = []
     last_unit = 0
     for count, denominator, name in _CDLI_NUMERAL.findall(run[0]):
-        unit = _CDLI_UNITS[name.lower()]
+        unit = _CDLI_UNITS[name.translate(_TURKISH_I).casefold()]
         if denominator:
             numbers.append(count + denominator)
         elif unit < last_unit:  # Within one number the signs descend.

@@ -1,12 +1,12 @@
 """A user's own replacements, which turn an editor's notation into one that karum knows."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from karum.errors import InputError
+from karum.notation.characters import NO_BREAK_SPACES, composed, plain_spaces
 from karum.notation.source import normalize_source
 
 SECTIONS = {"source": ("characters", "signs", "words"), "target": ("characters", "words")}
@@ -36,7 +36,7 @@ class Rules:
     def source(self, text: str) -> str:
         """The transliteration as written, but for what the rules replace."""
         text = self._replace(text, "source", "characters")
-        return _TOKEN.sub(self._respell, _composed(text)) if any(self._spellings.values()) else text
+        return _TOKEN.sub(self._respell, composed(text)) if any(self._spellings.values()) else text
 
     def target(self, text: str) -> str:
         return self._replace(self._replace(text, "target", "characters"), "target", "words")
@@ -48,16 +48,18 @@ class Rules:
     def _literals(self) -> dict[tuple[str, str], tuple[re.Pattern[str], dict[str, str]]]:
         literals = {}
         for side, kind in (("source", "characters"), ("target", "characters"), ("target", "words")):
-            if table := {_composed(found): new for found, new in self._table(side, kind).items()}:
+            if table := {_plain(found, kind): new for found, new in self._table(side, kind).items()}:
                 choices = "|".join(map(re.escape, sorted(table, key=len, reverse=True)))
-                literals[side, kind] = re.compile(rf"(?<!\w)(?:{choices})(?!\w)" if kind == "words" else choices), table
+                if kind == "words":
+                    choices = "(?<!\\w)(?:" + choices.replace("\\ ", f"[ {NO_BREAK_SPACES}]") + ")(?!\\w)"
+                literals[side, kind] = re.compile(choices), table
         return literals
 
     def _replace(self, text: str, side: str, kind: str) -> str:
         if (side, kind) not in self._literals:
             return text
         pattern, table = self._literals[side, kind]
-        return pattern.sub(lambda match: table[match[0]], _composed(text))
+        return pattern.sub(lambda match: table[_plain(match[0], kind)], composed(text))
 
     @cached_property
     def _spellings(self) -> dict[str, dict[str, str]]:
@@ -82,8 +84,9 @@ def _replaced(written: str, spellings: Mapping[str, str]) -> str:
     return written[: core.start()] + new + written[core.end() :]
 
 
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def _plain(found: str, kind: str) -> str:
+    """The words of a phrase may be parted by no-break spaces, but a rule for characters may be about these."""
+    return plain_spaces(composed(found)) if kind == "words" else composed(found)
 
 
 def _known_sections() -> str:

@@ -4,21 +4,25 @@ import re
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import PurePath
+from typing import Any
 
 from karum.formats.files import StrPath, split_lines
 from karum.formats.records import Skipped
 from karum.notation import normalize_source
+from karum.notation.characters import plain_spaces
 from karum.notation.model_input import model_input
 from karum.notation.screening import is_transliteration
 
 MACHINE_MARK = "[machine draft"
 _HEADING = re.compile(r"&\s*([A-Z][0-9]+\b|[^=]*)\s*=?(.*)")
 _CATALOGUE_START, _CATALOGUE_END = "Primary publication:", "Transliteration:"
-_SURE_SIGN = re.compile(rf"^(?:&[A-Z][0-9]|{_CATALOGUE_START})", re.MULTILINE)
-_WEAK_SIGN = re.compile(r"^\s*(?:@(?:obverse|reverse|tablet|column)\b|#tr[.:]|#atf:)", re.MULTILINE)
+_SURE_SIGN = re.compile(r"^(?:&[A-Z][0-9]|Primary\spublication:)", re.MULTILINE)
+_WEAK_SIGN = re.compile(r"^[^\S\n]*(?:@(?:obverse|reverse|tablet|column)\b|#tr[.:]|#atf:)", re.MULTILINE)
 _NUMBERED = re.compile(r"((?:[A-Za-z]\+?)?[0-9][0-9a-z'′’+.-]{0,15}?)\.(?:\s+|$|(?=[a-zš\[_]{2}))(.*)")
 _INTERLINEAR = re.compile(r"#\s?tr(?=[.:-])(?:[.-]\s?([a-z]{2,3}\b(?:-\w+)*))?(?:\.\((.{1,40}?)\))?\.?\s?:?(.*)", re.I)
 _PARAGRAPH = re.compile(r"@\(([^()]{1,60})\)(.*)|@label\+?\s+(.{1,60})()$")
+_DASH = re.compile("[-‐-―]")
+_PRIME = re.compile("[′’]")
 _TAG = re.compile(r"@\s*([A-Za-z]*)(.*)")
 _SIDES = ("obverse", "reverse", "left", "right", "top", "bottom", "edge", "lower", "upper", "face", "surface", "seal")
 _OBJECTS = ("tablet", "envelope", "case", "prism", "bulla", "object", "fragment")
@@ -89,11 +93,15 @@ class Atf:
         self._current: Entry | None = None
         self._side = self._column = self._block_language = ""
         self._open: type | None = None  # What an indented row would continue; `str` for a comment.
+        self._continuations: list[tuple[list[Any], int, list[str]]] = []  # Joined once, since a row may have many.
+        self._last_line: Line | None = None
         for number, row in enumerate(self.rows, 1):
             self._read(number, row)
+        for items, index, texts in self._continuations:
+            items[index] = replace(items[index], text=" ".join([items[index].text, *texts]).strip())
 
     def _read(self, number: int, row: str) -> None:
-        text = row.strip().lstrip("\ufeff")
+        text = plain_spaces(row).strip().lstrip("\ufeff")
         if text.startswith(_CATALOGUE_START):
             self._catalogue, self._in_catalogue, self._current = {}, True, None
         if text.startswith("&"):
@@ -104,8 +112,9 @@ class Atf:
             self._in_catalogue = text != _CATALOGUE_END
         elif not text or is_draft(text):
             self._open = None
-        elif text.startswith("@translation"):
-            self._block_language, self._side, self._column = [*text.split(), "en", "en"][2], "", ""
+        elif text.lower().startswith("@translation"):
+            self._block_language = [*text.lower().split(), "en", "en"][2]
+            self._side, self._column, self._open = "", "", None
         elif self._block_language:
             self._read_block(number, text)
         elif row[0].isspace() and self._open and text[0] not in "@$#" and not _NUMBERED.match(text):
@@ -118,6 +127,7 @@ class Atf:
         self.entries.append(self._current)
         self._catalogue, self._in_catalogue, self._open = {}, False, None
         self._side = self._column = self._block_language = ""
+        self._last_line = None
         return self._current
 
     def _entry(self, number: int) -> Entry:
@@ -135,21 +145,26 @@ class Atf:
         elif text.startswith("$") or (text.startswith("@") and self._read_tag(number, text)):
             self._entry(number).lines.append(Line(number, text))
         elif numbered := _NUMBERED.match(text):
-            self._entry(number).lines.append(Line(number, text, self._side, self._column, numbered[1]))
+            self._add_line(number, text, _PRIME.sub("'", numbered[1]))
             self._open = Line
         elif text.startswith("@"):
             pass
         elif self._current and is_transliteration(model_input(normalize_source(text))):
-            self._current.lines.append(Line(number, text, self._side, self._column, "?"))
+            self._add_line(number, text, "?")
         else:
             self.faults.append(Skipped(number, "not a line of ATF", text))
 
+    def _add_line(self, row: int, text: str, number: str) -> None:
+        entry = self._entry(row)
+        self._last_line = Line(row, text, self._side, self._column, number)
+        entry.lines.append(self._last_line)
+
     def _read_interlinear(self, number: int, language: str, last: str, text: str) -> None:
-        line = next((line for line in reversed(self._entry(number).lines) if line.number), None)
-        if not line:
+        entry = self._entry(number)
+        if not (line := self._last_line):
             self.faults.append(Skipped(number, "a translation with no line above it", text.strip()))
         elif language != "ts":  # That is a transcription.
-            self._entry(number).renderings.append(Rendering(line.row, language, text.strip(), last=last))
+            entry.renderings.append(Rendering(line.row, language, text.strip(), last=last))
             self._open = Rendering
 
     def _read_tag(self, number: int, text: str) -> bool:
@@ -170,8 +185,9 @@ class Atf:
         renderings = self._entry(number).renderings
         if paragraph := _PARAGRAPH.match(text):
             label, words = (paragraph[1], paragraph[2]) if paragraph[1] else (paragraph[3], "")
-            first, _, last = label.partition("-")
-            renderings.append(Rendering(number, self._block_language, words.strip(), first.strip(), last.strip()))
+            first, _, last = _DASH.sub("-", label).partition("-")
+            first, last = first.strip() or "?", last.strip()  # With no label it would be taken for an interlinear one.
+            renderings.append(Rendering(number, self._block_language, words.strip(), first, last))
             self._open = Rendering
         elif text.startswith(("$", "#")) or (text.startswith("@") and not re.match(r"@(?:\w+\{|[?\"])", text)):
             self._open = str if text.startswith(("@note", "#")) else None
@@ -188,8 +204,10 @@ class Atf:
             self._continue(text)
 
     def _continue(self, text: str) -> None:
-        if self._current and self._open is Line:
-            self._current.lines[-1] = replace(self._current.lines[-1], text=f"{self._current.lines[-1].text} {text}")
-        elif self._current and self._open is Rendering:
-            last = self._current.renderings[-1]
-            self._current.renderings[-1] = replace(last, text=f"{last.text} {text}".strip())
+        if self._current and self._open in (Line, Rendering):
+            items: list[Any] = self._current.lines if self._open is Line else self._current.renderings
+            last = self._continuations[-1] if self._continuations else None
+            if last and last[0] is items and last[1] == len(items) - 1:
+                last[2].append(text)
+            elif items:
+                self._continuations.append((items, len(items) - 1, [text]))

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePath
@@ -10,9 +12,11 @@ from karum.formats.atf import Atf, Entry, Line, Rendering, is_draft
 from karum.formats.records import Edition, Passage, Skipped, id_from_text
 from karum.notation import normalize_source
 from karum.notation.limits import refusal
+from karum.notation.lines import runs_on
 from karum.notation.words import length_ratio
 
 log = logging.getLogger(__name__)
+MAX_LANGUAGES = 20  # Each gives an edition, which repeats the lines.
 _NAMING_FIELDS = ("Primary publication", "Museum no.", "Excavation no.", "Accession no.")
 _DIALECTS = {
     "Old Assyrian": ("oa", "akk-x-oldass"),
@@ -31,13 +35,36 @@ _COLUMNS = {numeral: str(value) for value, numeral in enumerate(["i", "ii", "iii
 _TOO_LONG_FOR_ONE_LINE = 2.2  # Length of the translation, for that of the source.
 
 
+class _Labels:
+    """Finds the line that a label such as `r ii 5'` names. Editors often leave the prime out."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines: dict[tuple[str, str | None], list[int]] = defaultdict(list)  # By number, and column or None.
+        self._sides: dict[str, int] = {}
+        for index, line in enumerate(lines):
+            self._sides.setdefault(line.side[:1], index)
+            if line.number:
+                for column in (_COLUMNS.get(line.column, line.column), None):
+                    self._lines[line.number.replace("'", ""), column].append(index)
+
+    def find(self, label: str, start: int) -> int | None:
+        """The first from `start` on."""
+        *words, number = re.findall(r"[a-z]*\+?[0-9]+[a-z]?|[a-z]+", label.lower()) or [""]
+        columns = {word: _COLUMNS.get(word, word[3:]) for word in words if word in _COLUMNS or word.startswith("col")}
+        column = next(iter(columns.values()), "")
+        if words and words[0] not in columns:  # The numbers of a side may run on over its edge.
+            start = max(start, self._sides.get(words[0][0], start))
+        choices = [self._lines[number, each] for each in ((column, "") if column else (None,))]
+        return min((each[at] for each in choices if (at := bisect_left(each, start)) < len(each)), default=None)
+
+
 def atf_records(name: str, content: str) -> Iterator[Edition | Skipped]:
     atf = Atf(content)
     if drafts := sum(map(is_draft, atf.rows)):
         log.info("%s: %d lines of karum's own drafts are not imported", name, drafts)
     faults, editions = list(atf.faults), list[Edition]()
     for entry in atf.entries:
-        if fault := refusal(entry.text) if entry.text else f"the entry {entry.id or 'here'} is empty":
+        if fault := _fault(entry):
             faults.append(Skipped(entry.row, fault, atf.rows[entry.row - 1]))
         else:
             editions += _editions(name, entry, faults)
@@ -45,14 +72,31 @@ def atf_records(name: str, content: str) -> Iterator[Edition | Skipped]:
     yield from editions
 
 
+def _fault(entry: Entry) -> str:
+    if not entry.text:
+        return f"the entry {entry.id or 'here'} is empty"
+    languages = _by_language(entry)
+    if len(languages) > MAX_LANGUAGES:
+        return f"the entry has translations in {len(languages):,} languages; the limit is {MAX_LANGUAGES}"
+    translations = (" ".join(each.text for each in renderings) for renderings in languages.values())
+    return next(filter(None, map(refusal, [entry.text, *translations])), "")
+
+
+def _by_language(entry: Entry) -> dict[str, list[Rendering]]:
+    languages = defaultdict(list)
+    for rendering in entry.renderings:
+        if rendering.text:
+            languages[rendering.language].append(rendering)
+    return languages
+
+
 def _editions(name: str, entry: Entry, faults: list[Skipped]) -> Iterator[Edition]:
     """One for each language of translation."""
     period = entry.catalogue.get("Period", "").partition("(")[0].strip(" ?") or _PERIODS.get(entry.dialect, "")
     aliases = tuple(filter(None, map(entry.catalogue.get, _NAMING_FIELDS)))
     text_id, label = entry.id or id_from_text(entry.text), entry.label if entry.id else PurePath(name).stem
-    renderings = [each for each in entry.renderings if each.text]
-    for language in dict.fromkeys(each.language for each in renderings) or [""]:
-        passages = _passages(entry, [each for each in renderings if each.language == language], faults)
+    for renderings in list(_by_language(entry).values()) or [[]]:
+        passages = _passages(entry, renderings, faults)
         yield Edition(text_id, label, name, tuple(passages), aliases=aliases, period=period)
 
 
@@ -61,8 +105,9 @@ def _passages(entry: Entry, renderings: Sequence[Rendering], faults: list[Skippe
         yield Passage(entry.row, entry.text)
         return
     lines = entry.lines
-    starts = _starts(lines, renderings, faults)
-    owners = _owners(lines, starts)
+    labels = _Labels(lines)
+    starts = _starts(lines, labels, renderings, faults)
+    owners = _owners(lines, labels, starts)
     for owner, run in groupby(range(len(lines)), key=owners.__getitem__):
         indices = list(run)
         numbered = [lines[index] for index in indices if lines[index].number]
@@ -88,14 +133,14 @@ def place_of(lines: Sequence[Line]) -> str:
 
 
 def _starts(
-    lines: Sequence[Line], renderings: Sequence[Rendering], faults: list[Skipped]
+    lines: Sequence[Line], labels: _Labels, renderings: Sequence[Rendering], faults: list[Skipped]
 ) -> dict[int, list[Rendering]]:
     """The index of the line at which each piece of translation begins."""
     by_row = {line.row: index for index, line in enumerate(lines)}
     starts: dict[int, list[Rendering]] = {}
     previous = next(index for index, line in enumerate(lines) if line.number)
     for rendering in renderings:
-        index = _find(lines, rendering.first, previous) if rendering.first else by_row[rendering.row]
+        index = labels.find(rendering.first, previous) if rendering.first else by_row[rendering.row]
         if index is None:
             reason = f"there is no line '{rendering.first}'; this translation was joined to the one before"
             faults.append(Skipped(rendering.row, reason, rendering.text))
@@ -104,30 +149,12 @@ def _starts(
     return dict(sorted(starts.items()))
 
 
-def _find(lines: Sequence[Line], label: str, start: int) -> int | None:
-    """The line, from `start` on, that a label such as `r ii 5'` names. Editors often leave the prime out."""
-    *words, number = re.findall(r"[a-z]*\+?[0-9]+[a-z]?|[a-z]+", label.lower()) or [""]
-    columns = {word: _COLUMNS.get(word, word[3:]) for word in words if word in _COLUMNS or word.startswith("col")}
-    column = next(iter(columns.values()), "")
-    found = [
-        index
-        for index, line in enumerate(lines[start:], start)
-        if re.sub("['′’]", "", line.number) == number != ""
-        and (not column or _COLUMNS.get(line.column, line.column) in ("", column))
-    ]
-    if not words or words[0] in columns:
-        return next(iter(found), None)
-    # The numbers of a side may run on over its edge.
-    side = next((index for index, line in enumerate(lines) if line.side.startswith(words[0][0])), start)
-    return next((index for index in found if index >= side), None)
-
-
-def _owners(lines: Sequence[Line], starts: dict[int, list[Rendering]]) -> list[int | None]:
+def _owners(lines: Sequence[Line], labels: _Labels, starts: dict[int, list[Rendering]]) -> list[int | None]:
     """For each line, the start of the translation that covers it."""
     owners: list[int | None] = [None] * len(lines)
     for start, limit in zip(starts, [*list(starts)[1:], len(lines)], strict=True):
         rendering = starts[start][-1]
-        end = _find(lines, rendering.last, start) if rendering.last else None if rendering.first else start
+        end = labels.find(rendering.last, start) if rendering.last else None if rendering.first else start
         end = limit - 1 if end is None else min(end, limit - 1)
         while not lines[end].number:
             end -= 1
@@ -136,7 +163,8 @@ def _owners(lines: Sequence[Line], starts: dict[int, list[Rendering]]) -> list[i
         if not (renderings[0].first or renderings[0].last):
             _widen(lines, owners, start, " ".join(each.text for each in renderings))
     for index in range(1, len(lines)):  # A word that runs on to the next line keeps the two together.
-        if lines[index - 1].text.rstrip("_#?!]").endswith("-") and lines[index].number:
+        words = lines[index].text.partition(" ")[2].lstrip()
+        if lines[index].number and runs_on(lines[index - 1].text.rstrip("_#?!]"), words):
             owners[index] = owners[index - 1] = owners[index] if owners[index - 1] is None else owners[index - 1]
     # A tag or note that adds no words goes with the line after it, or at the end with the line before.
     owner = owners[max(index for index, line in enumerate(lines) if line.number or normalize_source(line.text))]

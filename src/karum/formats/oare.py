@@ -9,12 +9,13 @@ from pydantic.alias_generators import to_camel
 
 from karum.errors import InputError
 from karum.formats.records import ParsedWord
+from karum.notation.characters import composed
 
 _PART_OF_SPEECH = ("primary classification", "part of speech")
 
 
 class _Json(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 class _Property(_Json):
@@ -92,8 +93,7 @@ def _word(number: int, unit: _Discourse, signs: Sequence[_Sign]) -> ParsedWord:
     facts = {each.variable_name or "": each.value_name for each in told.parse_info or () if each.value_name}
     part = next((facts.pop(name) for name in list(facts) if name.lower() in _PART_OF_SPEECH), "")
     line = first.line or unit.line
-    return ParsedWord(
-        unit.word_on_tablet or number,
+    fields = (
         unit.explicit_spelling or unit.spelling or "-".join(each.reading for each in signs if each.reading),
         " ".join(filter(None, [first.side, line])) if line else "",
         told.word or "",
@@ -102,3 +102,4 @@ def _word(number: int, unit: _Discourse, signs: Sequence[_Sign]) -> ParsedWord:
         part,
         ", ".join(f"{name} {value}".strip() for name, value in facts.items()),
     )
+    return ParsedWord(unit.word_on_tablet or number, *map(composed, fields))

@@ -7,6 +7,7 @@ from pathlib import Path
 from karum.errors import InputError
 from karum.formats.files import read_text, split_lines
 from karum.formats.records import Edition, Passage, Skipped, id_from_text
+from karum.notation.characters import composed
 from karum.notation.limits import refusal
 
 SUFFIXES = (".tr", ".en")
@@ -15,8 +16,16 @@ LATER_PERIODS = "later periods"
 
 def parallel_files(path: Path) -> tuple[Path, Path]:
     """The two files, from the name of either."""
-    sources, targets = (path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix) for suffix in SUFFIXES)
+    sources, targets = (_sibling(path, suffix) for suffix in SUFFIXES)
     return sources, targets
+
+
+def _sibling(path: Path, suffix: str) -> Path:
+    if path.suffix.lower() == suffix:
+        return path
+    cases = (suffix.upper(), suffix) if path.suffix.isupper() else (suffix, suffix.upper())
+    names = list(map(path.with_suffix, cases))
+    return next(filter(Path.exists, names), names[0])
 
 
 def parallel_records(path: Path, encoding: str) -> Iterator[Edition | Skipped]:
@@ -30,6 +39,6 @@ def parallel_records(path: Path, encoding: str) -> Iterator[Edition | Skipped]:
         if fault := refusal(source) or refusal(target) or "no transliteration" * bool(target and not source):
             yield Skipped(line, fault, f"{source}\t{target}")
         elif source:
-            text_id = id_from_text(unicodedata.normalize("NFKC", f"{source}\t{target}"))
+            text_id = id_from_text(unicodedata.normalize("NFKC", composed(f"{source}\t{target}")))
             passage = Passage(line, source, target, "en" * bool(target))
             yield Edition(text_id, "", str(files[0]), (passage,), period=LATER_PERIODS)

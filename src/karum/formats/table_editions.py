@@ -31,9 +31,13 @@ _NAMING_COLUMNS = ("text_id", "oare_id", "text_uuid", "id")
 KEY_COLUMNS = ("transliteration", "first_word_spelling", "lexeme", "definition")
 _LABEL_COLUMNS = ("label", "display_name", "excavation_no")
 _ALIAS_COLUMNS = ("excavation_no", "aliases", "alias", "cdli_id", "ebl_id", "museum_no", "publication_catalog")
+_TEST_COLUMNS = {"id", "text_id", "line_start", "line_end", "transliteration"}
+_WORD_TYPES = {each.lower(): each for each in ("word", "PN", "GN")}
+# A spreadsheet takes a text that starts with - or = for a formula, and saves its failure in the text's place.
+_FORMULA_ERRORS = ("#NAME?", "#VALUE!", "#REF!")
 # What `export` adds to an origin, so that importing an export loses neither author nor period.
-_ORIGIN_MARK = re.compile(r"\[(author|period) ([^\]]+)\]")
-_LABEL_MARK = re.compile(rf"\[{Made.LABEL} by ([^\]]+)\]")
+_ORIGIN_MARK = re.compile(r"\[(author|period) ([^\[\]]+)\]")
+_LABEL_MARK = re.compile(rf"\[{Made.LABEL} by ([^\[\]]+)\]")
 _LONGER_THAN_A_FORMULA = 100  # Characters.
 _EXPORTED_ORIGIN = re.compile(r"[^;]+?:[0-9]+")
 
@@ -44,7 +48,7 @@ class NotImported(InputError):
 
 def table_records(table: Table) -> Iterator[Record]:
     columns = set(table.columns)
-    if columns == {"id", "text_id", "line_start", "line_end", "transliteration"}:
+    if columns >= _TEST_COLUMNS and not columns & {"translation", *_LABEL_COLUMNS, *_ALIAS_COLUMNS}:
         raise NotImported("it has the columns of the competition's test set")
     if {"text_uuid", "first_word_spelling"} <= columns:
         return _editions(table, anchored=True)
@@ -70,7 +74,8 @@ def _lexicon(table: Table) -> Iterator[Record]:
         if row.fault or not (spelling and reading):
             yield _skipped(row, row.fault or "no spelling, or no reading")
         else:
-            yield LexiconEntry(row.get("type") or "PN", spelling, reading, row.get("lexeme"))
+            kind = row.get("type") or "PN"
+            yield LexiconEntry(_WORD_TYPES.get(kind.lower(), kind), spelling, reading, row.get("lexeme"))
 
 
 def _dictionary(table: Table) -> Iterator[Record]:
@@ -145,6 +150,9 @@ def _fault(row: Row, anchored: bool, named: bool) -> str:
         return "no id, though other rows have one; if it continues the row above, repeat that id"
     if not anchored and not row.get("transliteration"):
         return "no transliteration"
+    for column in ("transliteration", "translation"):
+        if row.get(column) in _FORMULA_ERRORS:
+            return f"the {column} is a spreadsheet's error, {row.get(column)}; type it again after an apostrophe"
     return refusal(row.get("transliteration")) or refusal(row.get("translation"))
 
 

@@ -3,20 +3,29 @@
 import csv
 import json
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, decoding, display_name, read_bytes, read_text, split_lines
 from karum.formats.workbooks import read_sheets
+from karum.notation.characters import composed
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 TABLE_FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 ID_COLUMNS = ("id", "text_id", "oare_id", "label")
+_OTHER_FORMATS = {
+    **dict.fromkeys([".xls", ".xlsb", ".xlsm", ".ods", ".numbers"], "xlsx or CSV"),
+    **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pages"], "plain text in UTF-8"),
+}
 _HEADER_SEARCH_ROWS = 30
 _FORMULA = re.compile(r"'*(?![-+][0-9]+$)[=+\-@\t\r]")
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _NAME = re.compile(r"[\w./-]+")
 _Records = Iterator[tuple[int, list[str]]]
 
@@ -69,14 +78,17 @@ class Table:
 
 def read_table_or_text(path: StrPath, wanted: Sequence[str], encoding: str = DEFAULT_ENCODING) -> Table | str:
     """A table if the extension says so, or a header names one of the `wanted` columns; else the file's text."""
-    name, declared = display_name(path), TABLE_FORMATS.get(Path(path).suffix.lower())
+    name, suffix = display_name(path), Path(path).suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise InputError(f"{name}: karum does not read {suffix} files. Save it as {_OTHER_FORMATS[suffix]}.")
+    declared = TABLE_FORMATS.get(suffix)
     if declared == "xlsx":
         table = _workbook(name, read_bytes(path), wanted)
     else:
         text = read_text(path, encoding)
-        if declared == "jsonl" or (declared is None and text.lstrip().startswith('{"')):
+        if declared == "jsonl" or (declared is None and _JSON.match(text)):
             table = _json_lines(name, text, wanted)
-        elif Path(path).suffix.lower() == ".atf":
+        elif suffix == ".atf":
             table = None
         else:
             table = _delimited(name, text, wanted, declared)
@@ -98,15 +110,14 @@ def stream_table(path: Path, wanted: Sequence[str], encoding: str) -> Table:
     """A CSV or TSV file that is too large to hold. The first of the `wanted` columns marks its header."""
 
     def records() -> _Records:
-        csv.field_size_limit(2**31 - 1)
-        with decoding(path, encoding), path.open(encoding=encoding, newline="") as file:
+        with decoding(path, encoding), path.open(encoding=encoding) as file:
             head = list(islice(file, _HEADER_SEARCH_ROWS))
-            _, delimiter = _header_place(head, wanted, "csv") or (0, ",")
-            reader, line = csv.reader(chain(head, file), delimiter=delimiter, strict=True, skipinitialspace=True), 1
+            skipped, delimiter = _header_place(head, wanted, "csv") or (0, ",")
+            reader, line = _reader(chain(head[skipped:], file), delimiter), skipped + 1
             try:
                 for cells in reader:
                     yield line, cells
-                    line = reader.line_num + 1
+                    line = skipped + reader.line_num + 1
             except csv.Error:
                 yield line, _Unparsed(["?"])
 
@@ -120,18 +131,17 @@ def _no_column(name: str, wanted: Sequence[str]) -> InputError:
 
 
 def _column_name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip('\ufeff\u200b" \u00a0\t\r\n').lower())
+    return re.sub(r"[\s‐-―-]+", "_", heading.strip('\ufeff\u200b"“” \u00a0\t\r\n').lower())
 
 
 def _cell_text(value: object) -> str:
     """None and NaN are empty cells."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None or value != value else unicodedata.normalize("NFC", str(value))
+    return "" if value is None or value != value else composed(str(value))
 
 
 def _delimited(name: str, text: str, wanted: Sequence[str], declared: str | None) -> Table | None:
-    csv.field_size_limit(2**31 - 1)
     head = text[:100_000].split("\n")[:_HEADER_SEARCH_ROWS]
     if (place := _header_place(head, wanted, declared)) is None:
         return None
@@ -158,11 +168,11 @@ def _looks_like_header(columns: Sequence[str], line: int) -> bool:
 def _delimited_records(body: str, delimiter: str, skipped: int) -> _Records:
     """After a record that can't be parsed, reading goes on from its second line."""
     lines = re.findall(r".*\n|.+", body)
-    done = 0
+    done = failed_at = 0
     while done < len(lines):
-        start = done
-        rest = map(lines.__getitem__, range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        # A cell that opens among the lines of a failed record, and is open at its line's end, would fail as that did.
+        start, end = done, done + 1 if done < failed_at else len(lines)
+        reader = _reader(map(lines.__getitem__, range(start, end)), delimiter)
         try:
             for cells in reader:
                 yield (
@@ -172,7 +182,12 @@ def _delimited_records(body: str, delimiter: str, skipped: int) -> _Records:
                 done = start + reader.line_num
         except csv.Error:
             yield skipped + done + 1, _Unparsed([lines[done]])
-            done += 1
+            done, failed_at = done + 1, max(failed_at, start + reader.line_num - 1)
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> "Reader":
+    csv.field_size_limit(2**31 - 1)
+    return csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
 
 
 def _workbook(name: str, content: bytes, wanted: Sequence[str]) -> Table | None:

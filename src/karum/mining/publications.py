@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from itertools import groupby
@@ -13,14 +12,14 @@ from karum.formats.tables import Row, stream_table
 from karum.mining.fonts import FontProfile
 from karum.mining.pages import GLUED, MARK, TO_RAISED, Kind, Line, Page, Word
 from karum.mining.triage import triage_text
-from karum.notation.characters import SUPERSCRIPT_DIGITS
+from karum.notation.characters import SUPERSCRIPT_DIGITS, composed
 
 log = logging.getLogger(__name__)
 COLUMNS = ("page_text", "pdf_name", "page")
 _LONGEST_PAGE = 200_000
 _SIZE, _WIDTH, _LEADING = 10.0, 5.0, 12.0  # Made-up points.
 _SYLLABLES = re.compile(r"-\w{1,3}-\w{1,3}\b|KÙ\.|GÍN|\bma-na\b|\b[aiu]m?-[nm]a\b")
-_MARKDOWN = re.compile(r"^#+ |\*+(?=\S)|(?<=\S)\*+|^[|: -]*---[|: -]*$|</?(?:i|b|em|sub)>", re.MULTILINE)
+_MARKDOWN = re.compile(r"^#+ |\*+(?=\S)|(?<=\S)\*+|^(?=[|: -]*---)[|: -]*$|</?(?:i|b|em|sub)>", re.MULTILINE)
 _RAISED = re.compile(r"<sup>([^<>]{1,12})</sup>")
 _TOKEN = re.compile(rf"(?<![^\s{SUPERSCRIPT_DIGITS}])[{SUPERSCRIPT_DIGITS}⁻]++(?![/⁄])|\S+")
 _FROM_RAISED = str.maketrans(SUPERSCRIPT_DIGITS + "⁻", "0123456789-")
@@ -66,7 +65,7 @@ def text_page(number: int, text: str, profile: FontProfile, is_wanted: bool = Tr
         return Page(number, 0, 0, Kind.BLANK, "it has no text", [], True)
     if not is_wanted:
         return Page(number, 0, 0, Kind.TEXT, "no transliteration is near", [], True)
-    text = unicodedata.normalize("NFC", text.replace("\\r", "").replace("\\n", "\n").replace("\\t", "\t"))
+    text = composed(text.replace("\\r", "").replace("\\n", "\n").replace("\\t", "\t"))
     text = _RAISED.sub(_raised, _MARKDOWN.sub("", text)).replace("|", "\t")
     rows = [_words(row.strip().replace("\t", "    ")) for row in text.splitlines()]
     lines, mended = profile.mend(

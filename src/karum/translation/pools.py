@@ -11,6 +11,8 @@ from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_text, refuse_to_overwrite, split_lines
 from karum.formats.writers import output_format, write_records
 from karum.notation import GAP
+from karum.notation.characters import composed
+from karum.notation.limits import refusal
 from karum.translation.selection import select
 from karum.translation.utilities import Utility
 
@@ -61,7 +63,11 @@ def _select_line(utility: Utility, name: str, line: tuple[int, str]) -> tuple[in
     try:
         record = {key.strip().lower(): value for key, value in json.loads(text).items()}
         source = record.get("transliteration", record.get("source"))
-        best = select(record.get("candidates"), utility, transliteration=source, weights=record.get("weights"))  # type: ignore[arg-type]
+        if isinstance(source, str) and (fault := refusal(source)):
+            raise InputError(fault)
+        if isinstance(candidates := record.get("candidates"), list):
+            candidates = [composed(each) if isinstance(each, str) else each for each in candidates]
+        best = select(candidates, utility, transliteration=source, weights=record.get("weights"))  # type: ignore[arg-type]
         json.dumps([record.get("id"), best], ensure_ascii=False).encode()
     except InputError as error:
         raise InputError(f"{name}, line {number}: {error}") from None

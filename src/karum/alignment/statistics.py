@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from karum.alignment.counts import Counts
 from karum.alignment.segmenter import Segmenter
-from karum.errors import InputError
+from karum.formats.arrays import opened_arrays
 from karum.formats.files import StrPath, replacing
 
 _FORMAT = 1
@@ -31,12 +30,5 @@ class Statistics:
 
 def load_statistics(path: StrPath | None) -> Statistics:
     """The shipped ones, unless a file is named."""
-    try:
-        with np.load(path or _SHIPPED, allow_pickle=False) as arrays:
-            if arrays["format"] == _FORMAT:
-                return Statistics(Counts(arrays["keys"], arrays["values"]), Segmenter(arrays["segmenter"]))
-    except OSError as error:
-        raise InputError(f"{path or _SHIPPED}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
-        pass
-    raise InputError(f"{path or _SHIPPED} does not hold statistics from this version's `karum align --learn`")
+    with opened_arrays(path or _SHIPPED, _FORMAT, "statistics from this version's `karum align --learn`") as arrays:
+        return Statistics(Counts(arrays["keys"], arrays["values"]), Segmenter(arrays["segmenter"]))

@@ -26,6 +26,9 @@ _SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "--rules": {"metavar": "FILE", "help": "a TOML file of your own rules of notation"},
     "--encoding": {"metavar": "NAME", "default": DEFAULT_ENCODING, "help": "the input's encoding; by default UTF-8"},
 }
+_MODEL_HELP = "a model as for translate; by default the bundled one"
+_OCR_HELP = "a recogniser from `karum train-ocr`; by default the bundled one"
+_TABLE_FORMAT_HELP = "csv, tsv, xlsx or jsonl; by default that of --out, else csv"
 _UTILITY_HELP = (
     "score (the default), chrf++, chrf, bleu, jaccard, numbers, names or gaps; "
     "or a mix, such as '0.8*chrf++ + 0.2*bleu'"
@@ -103,11 +106,11 @@ def make_parser() -> ArgumentParser:
     flag = command(commands.serve, "--corpus", "--rules", "--encoding")
     flag("--port", type=int, default=SUPPRESS, metavar="N", help="by default 8461; 0 is any free one")
     flag("--host", default=SUPPRESS, metavar="ADDRESS", help="by default 127.0.0.1; any other machine needs a token")
-    flag("--model", action="append", metavar="M", help="a model as for translate; by default the bundled one")
+    flag("--model", action="append", metavar="M", help=_MODEL_HELP)
     flag("--no-browser", action="store_false", dest="browser", help="only print the address")
 
     flag = command(commands.check, "file", "--out", "--corpus", "--encoding")
-    flag("--format", metavar="F", help="csv, tsv, xlsx or jsonl; by default that of --out, else csv")
+    flag("--format", metavar="F", help=_TABLE_FORMAT_HELP)
     flag("--learn", metavar="FILE", help="learn the checks' vocabulary from the corpus, and save it here")
     flag("--vocabulary", metavar="FILE", help="use this one instead of the shipped one")
 
@@ -144,7 +147,7 @@ def make_parser() -> ArgumentParser:
     flag("--dry-run", action="store_true", help="print what each page is, or what --llm would cost; change nothing")
     flag("--report", metavar="FILE", help="the HTML report; by default beside the corpus")
     flag("--fonts", metavar="FILE", help="a TOML file that maps a faulty font's characters to the right ones")
-    flag("--ocr", metavar="DIR", help="a recogniser from `karum train-ocr`; by default the bundled one")
+    flag("--ocr", metavar="DIR", help=_OCR_HELP)
     flag("--period", metavar="NAME", help="the period of these texts; by default Old Assyrian")
     flag("--workers", type=int, metavar="N", help="processes that read pages; by default one for each core")
     flag("--scheduler", metavar="ADDRESS", help="read the pages on this Dask cluster")
@@ -159,7 +162,7 @@ def make_parser() -> ArgumentParser:
 
     flag = command(commands.ocr, "--out")
     flag("paths", nargs="+", metavar="PATH", help="a page image or a PDF")
-    flag("--ocr", metavar="DIR", help="a recogniser from `karum train-ocr`; by default the bundled one")
+    flag("--ocr", metavar="DIR", help=_OCR_HELP)
 
     flag = command(commands.align, "--corpus", "--encoding")
     flag("--key", metavar="FILE", help="score the aligner against this table of sentences; the corpus is not used")
@@ -174,7 +177,7 @@ def make_parser() -> ArgumentParser:
     steps = enrich.add_subparsers(title="steps", metavar="STEP", required=True)
 
     flag = command(commands.words, "--out", "--corpus", within=steps)
-    flag("--format", metavar="F", help="csv, tsv, xlsx or jsonl; by default that of --out, else csv")
+    flag("--format", metavar="F", help=_TABLE_FORMAT_HELP)
 
     flag = command(commands.oare, "--corpus", "--limit", "--encoding", within=steps)
     flag("paths", nargs="*", metavar="PATH", help="a saved reply, or a folder of them; with none, they are fetched")
@@ -187,7 +190,7 @@ def make_parser() -> ArgumentParser:
     add_llm_flags(flag, "the LLM that translates")
 
     flag = command(commands.labels, "--corpus", "--limit", "--redo", within=steps)
-    flag("--model", action="append", metavar="M", help="a model as for translate; by default the bundled one")
+    flag("--model", action="append", metavar="M", help=_MODEL_HELP)
     flag("--recipe", default="default", help="an LLM's parallels are the pairs that this recipe trains on")
     add_llm_flags(flag, "translate with this LLM")
 
@@ -202,7 +205,7 @@ def make_parser() -> ArgumentParser:
     flag("--out", required=True, metavar="FILE", help="the table to write; - is stdout")
     flag("--level", choices=["tablet", "sentence"], default="tablet", help="what a row holds; by default a tablet")
     flag("--as-written", action="store_true", help="keep the editors' notation")
-    flag("--format", metavar="F", help="csv, tsv, xlsx or jsonl; by default that of --out, else csv")
+    flag("--format", metavar="F", help=_TABLE_FORMAT_HELP)
 
     flag = command(commands.build, "recipe", "--set", "--corpus", "--encoding")
     flag("--out", required=True, metavar="DIR", help="a new or empty folder for the dataset")

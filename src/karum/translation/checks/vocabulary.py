@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path
-from zipfile import BadZipFile
 from zlib import crc32
 
 import numpy as np
 
-from karum.errors import InputError
+from karum.formats.arrays import opened_arrays
 from karum.formats.files import StrPath, replacing
 from karum.notation.characters import strip_accents
 from karum.notation.names import sound
@@ -61,12 +60,5 @@ def shipped_vocabulary() -> Vocabulary:
 
 
 def load_vocabulary(path: StrPath) -> Vocabulary:
-    try:
-        with np.load(path, allow_pickle=False) as arrays:
-            if arrays["format"] == _FORMAT:
-                return Vocabulary(*(frozenset(arrays[each.name].tolist()) for each in fields(Vocabulary)))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
-        pass
-    raise InputError(f"{path} does not hold a vocabulary from this version's `karum check --learn`")
+    with opened_arrays(path, _FORMAT, "a vocabulary from this version's `karum check --learn`") as arrays:
+        return Vocabulary(*(frozenset(arrays[each.name].tolist()) for each in fields(Vocabulary)))

@@ -32,11 +32,11 @@ if TYPE_CHECKING:
     from karum.pipeline.enriching import make_labels as make_labels
     from karum.pipeline.enriching import make_versions as make_versions
     from karum.pipeline.mining import mine as mine
-    from karum.pipeline.mining import triage as triage
     from karum.pipeline.models import convert as convert
     from karum.pipeline.ocr import ocr_files as ocr_files
     from karum.pipeline.ocr import read_print as read_print
     from karum.pipeline.ocr import train_ocr as train_ocr
+    from karum.pipeline.shelves import triage as triage
     from karum.pipeline.system.running import run as run
     from karum.pipeline.system.template import init as init
     from karum.pipeline.training import estimate_training as estimate_training
@@ -96,7 +96,7 @@ _MODULES = {
     "train_ocr": "pipeline.ocr",
     "translate": "pipeline.translating",
     "translate_file": "pipeline.translating",
-    "triage": "pipeline.mining",
+    "triage": "pipeline.shelves",
 }
 __all__ = list(_MODULES)
 

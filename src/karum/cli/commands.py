@@ -117,7 +117,7 @@ def mine(
     **options: Any,
 ) -> None:
     """Add the tablets in PDFs, page images or Kaggle's publications.csv to the corpus."""
-    from karum.pipeline.mining import require_all_read
+    from karum.pipeline.shelves import require_all_read
 
     llm = take_llm(options, dry_run=dry_run, cache=options["cache"])
     vision = take_vision(options, llm)

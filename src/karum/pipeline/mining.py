@@ -1,48 +1,33 @@
 """The `mine` step: from publications to tablets in the corpus."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from karum.cores import core_count
 from karum.corpus.database import corpus_path
 from karum.corpus.importing import add_files
 from karum.corpus.languages import load_identifier
 from karum.corpus.store import Corpus
 from karum.errors import InputError
-from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, refuse_to_overwrite
 from karum.formats.records import Record
 from karum.llm.settings import LLM
 from karum.llm.usage import Usage
-from karum.mining.fonts import load_profile
 from karum.mining.miner import Miner, records_of
-from karum.mining.ocr.recognizer import OcrModel, load_model
+from karum.mining.ocr.recognizer import load_model
 from karum.mining.pages import Kind
 from karum.mining.report import Report
 from karum.mining.spelling import Speller
 from karum.notation.rules import NO_RULES, Rules
 from karum.pipeline.llms import client_for
-from karum.pipeline.models import cache_folder
+from karum.pipeline.shelves import open_shelf
 
 if TYPE_CHECKING:
     from karum.mining.extractor import Extractor
-    from karum.mining.shelf import Shelf
-
-
-@dataclass(frozen=True, slots=True)
-class PageVerdict:
-    document: str
-    page: int
-    kind: Kind
-    evidence: str
-
-    def __str__(self) -> str:
-        return f"{self.document}\t{self.page}\t{self.kind}\t{self.evidence}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,54 +115,6 @@ def mine(
         if documents and not is_dry:
             drawing.write(report, str(result), documents, shelf.failures)
     return result
-
-
-def triage(
-    *paths: StrPath,
-    fonts: StrPath | None = None,
-    ocr: StrPath | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    cache: bool = True,
-    encoding: str = DEFAULT_ENCODING,
-) -> Iterator[PageVerdict]:
-    """What each page is, and the evidence. If a file can't be read, an error is raised after the others."""
-    if ocr is not None:  # No page is read by OCR, but a wrong folder should be known.
-        load_model(ocr)
-    with open_shelf(paths, fonts, None, workers, scheduler, cache, encoding) as shelf:
-        yield from (PageVerdict(name, page.number, page.kind, page.evidence) for name, page in shelf.pages())
-    require_all_read(shelf.failures)
-
-
-def require_all_read(failures: Sequence[tuple[str, str]]) -> None:
-    if failures:
-        raise InputError(f"these files could not be read: {', '.join(name for name, _ in failures)}")
-
-
-def require_pdf_extra() -> None:
-    require_extra("pdf", "mining")
-
-
-@contextmanager
-def open_shelf(
-    paths: Sequence[StrPath],
-    fonts: StrPath | None,
-    ocr: OcrModel | None,
-    workers: int | None,
-    scheduler: str | None,
-    cache: bool,
-    encoding: str,
-) -> Iterator["Shelf"]:
-    require_pdf_extra()
-    if workers is not None and not 1 <= workers <= 1024:
-        raise InputError(f"there can be from 1 to 1,024 workers, not {workers}")
-    from karum.mining.reading import Method
-    from karum.mining.shelf import Shelf
-    from karum.mining.workers import Cluster, Cores
-
-    method = Method(load_profile(fonts), ocr)
-    with closing(Cluster(scheduler) if scheduler else Cores(workers or core_count())) as pool:
-        yield Shelf(paths, pool, method, cache_folder("pages") if cache else None, encoding)
 
 
 @contextmanager

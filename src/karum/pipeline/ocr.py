@@ -10,7 +10,7 @@ from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, read_text, refuse_to_overwrite
 from karum.mining.ocr.recognizer import load_model
 from karum.notation import normalize
-from karum.pipeline.mining import open_shelf, require_all_read
+from karum.pipeline.shelves import open_shelf, require_all_read
 
 STEPS, LINES = 14_000, 32
 

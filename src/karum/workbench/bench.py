@@ -196,7 +196,7 @@ class Workbench:
 
     def page_image(self, edition: int, page: int, whole: bool = False) -> bytes:
         """A PNG of the part of a page that an edition was mined from, or of the whole page with that part framed."""
-        from karum.pipeline.mining import require_pdf_extra
+        from karum.pipeline.shelves import require_pdf_extra
 
         with self._reading() as store:
             mined = None if store is None else store.decisions.edition(edition)

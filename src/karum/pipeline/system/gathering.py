@@ -14,7 +14,8 @@ from karum.formats.sources import read_sources
 from karum.llm.usage import Usage
 from karum.pipeline.aligning import align
 from karum.pipeline.enriching import EnrichmentReport, fetch_oare, import_oare, make_labels, make_versions
-from karum.pipeline.mining import mine, require_all_read
+from karum.pipeline.mining import mine
+from karum.pipeline.shelves import require_all_read
 from karum.pipeline.system import inputs
 from karum.pipeline.system.claims import Claims, last_withdrawal
 from karum.pipeline.system.context import Context, finished

@@ -6,7 +6,7 @@ from karum.errors import InputError
 from karum.formats.sources import files_read_from
 from karum.formats.table_editions import KEY_COLUMNS, NotImported, table_records
 from karum.formats.tables import read_table
-from karum.pipeline.mining import require_pdf_extra
+from karum.pipeline.shelves import require_pdf_extra
 from karum.pipeline.system.context import Context
 
 Shelves = dict[str, dict[str, str]]  # For each path of the recipe, the hash of each of its files.

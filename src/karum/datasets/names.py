@@ -9,7 +9,7 @@ from karum.notation import GAP, normalize_source, normalize_target
 from karum.notation.model_input import lower_names
 from karum.notation.names import likeness_of_each
 
-_PLAIN_NAME = re.compile(r"[^\W\d][^\W\d_]*(?:[-'ʾ][^\W\d_]+)*")
+_PLAIN_NAME = re.compile(r"[^\W\d][^\W\d_]*(?:[-'][^\W\d_]+)*")
 _FAITHFUL_READING = 0.7
 
 

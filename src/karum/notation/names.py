@@ -31,14 +31,14 @@ _READINGS = {
     "ÌR": "warad",
 }
 _LOGOGRAM = re.compile(rf"\b(?:{'|'.join(map(re.escape, _READINGS))})\b")
-_SILENT = re.compile(r"\{[^}]*\}|'s$|[^a-z{]")
+_SILENT = re.compile(r"\{[^{}]*\}|'s$|[^a-z{]")
 # The script does not tell voiced from voiceless stops, nor e from i.
 _SOUND_CLASSES = str.maketrans("bdgqzeyjo", "ptkksiiiu")
 _CAPITALISED = re.compile(
     r"""(?P<opening>(?:^|[.!?:;>"(] ?)["'(]*)?(?<![\w'ʾ-])"""
-    r"(?P<name>[A-ZŠṢṬḪĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,})"
+    r"(?P<name>[A-ZŠṢṬḪĀĒĪŪ](?:[^\W\d_]|[-'](?!s\b)(?=[^\W\d_])){2,})"
 )
-WHOLE_NAME = re.compile(r"(?<![\w>'ʾ-])[A-ZŠṢṬĀĒĪŪ](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_])){2,}(?![\w<-])")
+WHOLE_NAME = re.compile(r"(?<![\w>'ʾ-])[A-ZŠṢṬĀĒĪŪ](?:[^\W\d_]|[-'](?!s\b)(?=[^\W\d_])){2,}(?![\w<-])")
 SPELLING = re.compile(r"(?<!\S)(\S+?)(?=(?:-ma)?(?!\S))")
 _SAME_NAME = 0.78
 _DOUBLED = re.compile(r"(.)\1+")

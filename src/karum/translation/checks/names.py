@@ -16,7 +16,7 @@ from karum.translation.checks.vocabulary import Vocabulary, english_key, reading
 
 SAME = 0.8
 _NEAR = 2 * SAME - 1.01  # Below this likeness of sounds, not even the same consonants make two the same.
-ENGLISH_WORD = re.compile(rf"(?:{GAP}-?)?[^\W\d_½⅓⅔¼¾⅙⅚](?:[^\W\d_]|[-ʾ'](?!s\b)(?=[^\W\d_]))*(?:-{GAP})?")
+ENGLISH_WORD = re.compile(rf"(?:{GAP}-?)?[^\W\d_½⅓⅔¼¾⅙⅚](?:[^\W\d_]|[-'](?!s\b)(?=[^\W\d_]))*(?:-{GAP})?")
 _MONTH_OF_A_GOD = "narmak"  # Narmak Aššur, which is often given by its number.
 _DOUBT = re.compile(r"(?<=\w)[?()]+(?=[\w-])")
 # A word may have its capital for opening a sentence. No Akkadian name has these letters.

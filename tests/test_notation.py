@@ -173,3 +173,8 @@ def test_spans_lose_nothing(written, data):
 def test_command_gives_a_line_for_each_line():
     assert run("normalize", stdin="\ufeffsza\r\n\r\n1.\r\n0.5\x0cGIN2").stdout == "ša\n\n\n½ GÍN\n"
     assert run("normalize", "-", "--side", "target", stdin="Month XII\n").stdout == "Month 12\n"
+
+
+def test_the_first_line_of_a_side_may_be_numbered_beside_every_fifth():
+    text = "Obv. 1 KÙ.GI\nša ku-li-a\n3 TÚG\ne-lá-ma\n5 ub-lam\nRev. 6 a-na É"
+    assert normalize(text) == "KÙ.GI ša ku-li-a 3 TÚG e-lá-ma ub-lam a-na É"

@@ -66,6 +66,9 @@ def _bare_line_numbers(lines: list[str]) -> list[int]:
         if not all(index in openings and int(openings[index][1]) == index + 1 for index in numbered):
             return []
         numbered += [0] * (bool(numbered) and 0 in openings and openings[0][1] == "1")
+        # Editors also number the first line of a side.
+        own = (index for index, match in openings.items() if int(match[1]) == index + 1 and index not in numbered)
+        numbered += [index for index in own if _UNCOUNTABLE.fullmatch(openings[index][2])] * bool(numbered)
     # A list could have 2 of one thing and 3 of the next, and a lost quantity is the worse mistake.
     words = [openings[index][2] for index in numbered]
     weighs = any(

@@ -222,6 +222,11 @@ def test_no_held_out_sentence_is_shown_as_a_parallel(llm):
     shown = {each["translation"] for call in llm.calls for each in call.facts.get("parallels", ())}
     heldout = {each.translation for each in karum.build("half.toml", "dataset").heldout}
     assert shown and heldout and not shown & heldout
+    tested = next(each for each in karum.build("half.toml", "other").train if each.translation in shown)
+    test = write_csv("test.csv", ["transliteration"], [tested.transliteration])
+    llm.calls.clear()
+    karum.make_labels(llm=karum.LLM("m", cache=False), recipe="half.toml", holdout=[test], redo=True)
+    assert llm.calls and all(tested.translation not in str(call.facts.get("parallels")) for call in llm.calls)
 
 
 def test_a_karum_model_makes_labels_with_no_server():

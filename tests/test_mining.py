@@ -109,7 +109,7 @@ def test_a_rerun_reads_only_what_is_new_and_adds_nothing_twice():
     assert karum.mine(side_by_side("a.pdf", TABLETS)).cached_pages == 0
     before = Path("karum.db").read_bytes()
     assert karum.mine("a.pdf").cached_pages == 20 and Path("karum.db").read_bytes() == before
-    next(Path(os.environ["KARUM_CACHE"]).rglob("17.json")).write_text("[[")
+    next(Path(os.environ["KARUM_CACHE"]).rglob("17+*.json")).write_text("[[")
     result = karum.mine(shutil.copy("a.pdf", "renamed.pdf"), drawn("b.pdf", TEXT))
     assert (result.cached_pages, result.tablets, result.new_editions) == (18, 21, 1)
     assert karum.mine(drawn("b.pdf", [heading("Kt 94/k 901"), *TEXT[1:]])).cached_pages == 0

@@ -36,7 +36,7 @@ def export(
     """Write a row for each tablet or each sentence, in reading order. `-` is stdout."""
     if level not in ("tablet", "sentence"):
         raise InputError(f"the level is tablet or sentence, not '{level}'")
-    format = output_format(format, out, "csv", ("csv", "tsv", "xlsx", "jsonl"))
+    format = output_format(format, out, "csv")
     with Corpus(corpus) as store:
         refuse_to_overwrite(out, store.path)
         write_records(_records(store, level, as_written), COLUMNS, format, out)

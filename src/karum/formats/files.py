@@ -34,7 +34,7 @@ def read_bytes(path: StrPath) -> bytes:
 def read_text(path: StrPath, encoding: str = DEFAULT_ENCODING) -> str:
     """The text of a file, or of stdin for `-`, with `\\n` for every kind of line end."""
     with decoding(path, encoding):
-        text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding=encoding).read()
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding=encoding).read().removeprefix("\ufeff")
     if "\0" in text:
         raise InputError(f"{display_name(path)} is not text: it holds NUL characters. {_ADVICE}")
     return text

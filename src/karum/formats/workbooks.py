@@ -130,5 +130,6 @@ def write_workbook(rows: Sequence[Sequence[str]], path: Path) -> None:
             if len(text) > _LONGEST_XLSX_CELL or ILLEGAL_CHARACTERS_RE.search(text):
                 raise InputError(f"row {line} is too long for xlsx, or holds a control character. Write CSV instead.")
             workbook.active.cell(line, column, text).data_type = "s"  # Text, even if it starts with =.
+    workbook.save(content := io.BytesIO())  # openpyxl prints a traceback if the disk fills while it writes.
     with replacing(path) as draft:
-        workbook.save(draft)
+        draft.write_bytes(content.getvalue())

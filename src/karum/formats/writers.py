@@ -12,10 +12,11 @@ from karum.formats.files import StrPath, open_output
 from karum.formats.tables import TABLE_FORMATS, escape_formula
 from karum.formats.workbooks import write_workbook
 
+TABLES = ("csv", "tsv", "xlsx", "jsonl")
 Record = Mapping[str, object]
 
 
-def output_format(asked: str | None, out: StrPath | None, default: str, allowed: Sequence[str]) -> str:
+def output_format(asked: str | None, out: StrPath | None, default: str, allowed: Sequence[str] = TABLES) -> str:
     """The format asked for, else that of `out`'s extension, else the default."""
     to_stdout = out is None or str(out) == "-"
     by_extension = {**TABLE_FORMATS, ".txt": "text", ".atf": "atf", ".html": "html", ".htm": "html"}.get(

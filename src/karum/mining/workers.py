@@ -23,6 +23,7 @@ from karum.mining.reading import READER_VERSION, Method, count_pages, decode_pag
 log = logging.getLogger(__name__)
 MAX_BYTES, MAX_PAGES = 2 * 10**9, 20_000
 _PORTION = 8  # Pages.
+_MOST_PORTIONS = 250  # Each opens the file anew, which takes the longer the more pages it has.
 _LONGEST_WAIT = 600  # Seconds, for one portion.
 
 
@@ -152,8 +153,9 @@ class Reader:
                 digest.update(repr((READER_VERSION, self._method)).encode())
                 key = digest.hexdigest()[:32]
         length = min(_PORTION, 1 + volume.pages // 16)  # A short scan should keep every core busy too.
+        length = max(length, volume.pages // _MOST_PORTIONS)
         for first in range(0, volume.pages, length):
-            cached = self._cache / key / f"{first + 1}.json" if self._cache and key else None
+            cached = self._cache / key / f"{first + 1}+{length}.json" if self._cache and key else None
             yield _Portion(volume.path, range(first, min(volume.pages, first + length)), cached)
 
     def _begin(self) -> None:

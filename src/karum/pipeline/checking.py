@@ -44,7 +44,7 @@ def check_file(
 ) -> None:
     """Write a row for each finding in a table of transliterations and translations."""
     refuse_to_overwrite(out, path)
-    format = output_format(format, out, "csv", ("csv", "tsv", "xlsx", "jsonl"))
+    format = output_format(format, out, "csv")
     known = None if vocabulary is None else load_vocabulary(vocabulary)
     table = read_table(path, ["transliteration"], encoding)
     if "translation" not in table.columns:

@@ -12,6 +12,7 @@ from pathlib import Path
 from karum.corpus.store import Corpus
 from karum.corpus.words import WordData
 from karum.datasets.dataset import Example
+from karum.datasets.holdout import TestTexts, read_test_texts
 from karum.datasets.selection import NEVER_REFERENCES, NothingToTake, select_dataset
 from karum.enrichment.fetching import Fetcher
 from karum.enrichment.labels import drafted_labels, label_orders, label_questions, sifted_labels
@@ -67,7 +68,7 @@ class EnrichmentReport:
 
 def export_words(out: StrPath, *, corpus: StrPath | None = None, format: str | None = None) -> None:
     """Write a row for each word of each tablet, with its lemma, part of speech and senses. `-` is stdout."""
-    format = output_format(format, out, "csv", ("csv", "tsv", "xlsx", "jsonl"))
+    format = output_format(format, out, "csv")
     with Corpus(corpus) as store:
         refuse_to_overwrite(out, store.path)
         if not any(store.lexicon()):
@@ -120,23 +121,27 @@ def make_labels(
     model: StrPath | Sequence[StrPath] | None = None,
     corpus: StrPath | None = None,
     recipe: RecipeLike = "default",
+    holdout: Sequence[StrPath] = (),
     limit: int | None = None,
     redo: bool = False,
 ) -> EnrichmentReport:
     """Translate at most `limit` untranslated tablets: by an `llm`, by karum models, or else by the bundled one.
 
-    An LLM's parallels are the pairs that `recipe` trains on, so that none of its held-out sentences reaches a label.
+    An LLM's parallels are the pairs that `recipe` trains on, less what overlaps the `holdout` files, so that no
+    test sentence reaches a label.
     """
     _check_limit(limit)
     if llm is None:
         return _drafted([model] if isinstance(model, str | PathLike) else list(model or ()), corpus, limit, redo)
     if model:
         raise InputError("give --llm or --model, not both")
-    settings = load_recipe(recipe)
+    settings, tests = load_recipe(recipe), read_test_texts(holdout, DEFAULT_ENCODING) if holdout else None
     with client_for(llm) as client:
         with aligned_corpus(corpus) as store:
             orders = list(islice(label_orders(store, client.llm.model, redo), limit))
-            questions = list(label_questions(orders, WordData(store), _examples(store, settings) if orders else ()))
+            questions = list(
+                label_questions(orders, WordData(store), _examples(store, settings, tests) if orders else ())
+            )
         answers, faults = client.ask("Asking for pseudo-labels", questions), Counter[str]()
         results = [
             each.result and sifted_labels(order, each.result, faults)
@@ -146,9 +151,11 @@ def make_labels(
     return replace(report, left_out=dict(faults.most_common()))
 
 
-def _examples(store: Corpus, recipe: Recipe) -> list[Example]:
+def _examples(store: Corpus, recipe: Recipe, tests: TestTexts | None) -> list[Example]:
     try:
-        return [each for each in select_dataset(store, recipe.dataset).train if each.kind not in NEVER_REFERENCES]
+        return [
+            each for each in select_dataset(store, recipe.dataset, tests).train if each.kind not in NEVER_REFERENCES
+        ]
     except NothingToTake:
         log.info("The corpus has no translated parallels to show.")
         return []

@@ -10,6 +10,7 @@ from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, open_output, read_text, refuse_to_overwrite
 from karum.mining.ocr.recognizer import load_model
 from karum.notation import normalize
+from karum.notation.characters import composed
 from karum.pipeline.shelves import open_shelf, require_all_read
 
 STEPS, LINES = 14_000, 32
@@ -57,7 +58,7 @@ def train_ocr(
     english = Vocabulary(word for edition in editions for word in edition.translation.split() if "<" not in word)
     if not (spellings.words and english.words):
         raise InputError("the corpus has no translated tablet to take words from; run `karum import` first")
-    languages = [Vocabulary(re.findall(r"[^\W\d_]+", read_text(path, encoding))) for path in words]
+    languages = [Vocabulary(re.findall(r"[^\W\d_]+", composed(read_text(path, encoding)))) for path in words]
     for path, language in zip(words, languages, strict=True):
         if not language.words:
             raise InputError(f"--words {path} has no word in Latin letters")

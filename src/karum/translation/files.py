@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from karum.formats.atf_drafts import annotated, new_entry
 from karum.formats.files import StrPath, open_output
 from karum.formats.texts import Text, Texts
-from karum.formats.writers import output_format, write_records
+from karum.formats.writers import TABLES, output_format, write_records
 from karum.progress import progress_bar
 from karum.translation.checks.findings import Kind
 from karum.translation.drafter import Drafter
 from karum.translation.drafts import Draft
 
 log = logging.getLogger(__name__)
-FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "atf", "html")
 DOCUMENTS = ("atf", "html")
+FORMATS = ("text", *TABLES, *DOCUMENTS)
 _WARNINGS_SHOWN = 20
 
 

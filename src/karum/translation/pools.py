@@ -35,7 +35,7 @@ def select_file(
     With several `workers`, a script needs multiprocessing's usual `if __name__ == "__main__"`.
     """
     refuse_to_overwrite(out, path)
-    format = output_format(format, out, "jsonl", ("jsonl", "csv", "tsv", "xlsx"))
+    format = output_format(format, out, "jsonl")
     choose = partial(_select_line, Utility.parse(utility), display_name(path))
     text = read_text(path, encoding)
     lines = [line for line in enumerate(split_lines(text), 1) if line[1].strip()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -221,17 +222,17 @@ class Gatherer:
             return digest([self._context.model_contents(own.labels), own.limit]) if own.labels else None
         # Its parallels must not be among the sentences that are held out now.
         held = [each.dataset.model_dump(include=_HELD_OUT) for each in members[:1]]
-        return digest([self._context.describe(llm), held, own.limit]) if llm else None
+        tests = self._journal.contents(*self._system.score.files)
+        return digest([self._context.describe(llm), held, tests, own.limit]) if llm else None
 
     def _labels(self) -> Step:
         maker, corpus = self._system.enrich.labels, self._context.corpus
         llm, model = (self._context.llm, None) if maker == BY_LLM else (None, maker)
         recipe = next(iter(self._context.members.values()), "default")
-        return self._rendering(
-            _LABELS,
-            Made.LABEL,
-            lambda limit, redo: make_labels(llm=llm, model=model, corpus=corpus, recipe=recipe, limit=limit, redo=redo),
+        make = partial(
+            make_labels, llm=llm, model=model, corpus=corpus, recipe=recipe, holdout=self._system.score.files
         )
+        return self._rendering(_LABELS, Made.LABEL, lambda limit, redo: make(limit=limit, redo=redo))
 
 
 def _by_name(files: Mapping[str, str]) -> list[tuple[str, str]]:

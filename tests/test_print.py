@@ -30,7 +30,7 @@ def shown(text):
         ("1 1 GÍN\n2 2 GÍN", [("1", "1 GÍN"), ("2", "2 GÍN")]),
         ("Rev. 3) a\n(4) a", [("3)", "(Rev.) /a/"), ("(4)", "/a/")]),
         ("1. ($ blank space $) 2(disz)# {d#}UTU", [("1.", "((blank space)) ⸢2(diš)⸣ ^⸢d⸣^UTU")]),
-        ("5 ma-na", [("", "5 /ma/-/na/")]),
+        ("⌈5⌉ ma-na", [("", "⸢5⸣ /ma/-/na/")]),
     ],
 )
 def test_a_text_is_set_as_in_print(text, lines):

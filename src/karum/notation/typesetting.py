@@ -13,6 +13,7 @@ from karum.notation.signs import special_letters
 from karum.notation.words import LINE_NUMBER, is_apparatus, opens_line, written_tokens
 
 PRINTED_GAP = "[…]"
+_HALF_BRACKETS = str.maketrans("⌈⌉⌜⌝˹˺⌊⌋", "⸢⸣⸢⸣⸢⸣⸤⸥")  # Editors borrow these for want of the right ones.
 _LETTERS = r"(?:[^\W\d_½⅓⅔¼¾⅙⅚⁰¹²³⁴-⁹₀-ₓᴬ-ᶻʰ-ʸⁱ]|(?<=[sStT]),(?=[a-zA-Z0-9#]))+"
 _REMARK_MARKS = re.compile(r"^[@$ ]+|(?<=^\()\$ ?| ?\$(?=\)$)")
 _PIECE = re.compile(
@@ -88,7 +89,12 @@ class Typesetter:
 
     def pieces(self, text: str) -> list[Piece]:
         merged: list[Piece] = []
-        for piece in (piece for match in _PIECE.finditer(text) for piece in self._pieces(match) if piece.text):
+        for piece in (
+            piece
+            for match in _PIECE.finditer(text.translate(_HALF_BRACKETS))
+            for piece in self._pieces(match)
+            if piece.text
+        ):
             if merged and merged[-1].style == piece.style:
                 merged[-1] = Piece(merged[-1].text + piece.text, piece.style)
             else:

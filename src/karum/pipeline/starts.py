@@ -36,8 +36,9 @@ class Start:
     def lineage(self, description: dict[str, Any]) -> dict[str, Any]:
         """What the new card must add to its `description`: how this model was made, and its terms, which still bind."""
         history = {key: self._card[key] for key in _HISTORY if key in self._card}
-        terms = {
-            key: self._card[key] if description[key] in self._card[key] else f"{self._card[key]}; {description[key]}"
-            for key in ("licence", "credit")
-        }
+        terms = {key: _both(self._card[key], description[key]) for key in ("licence", "credit")}
         return {**terms, "started_from": {"weights": self._card["sha256"]["model.bin"], **history}}
+
+
+def _both(old: str, new: str) -> str:
+    return old if new in old else f"{old.rstrip('.')}. For the later training: {new}"

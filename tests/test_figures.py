@@ -40,6 +40,6 @@ def test_a_lone_wrong_weight_is_mended(source, draft, expected):
 
 
 def test_the_bundled_model_keeps_the_units_unless_the_utility_leaves_figures_out():
-    source = "ŠU.NÍGIN ⅔ ma-na 2 GÍN KÙ.BABBAR ni-is-ha-sú DIRI"
+    source = "⅔ ma-na 2 GÍN KÙ.BABBAR a-na ku-li-a a-dí-in"
     assert "⅔ mina 2 shekels" in karum.translate(source)
     assert "42 shekels" in karum.Translator(utility="likelihood").translate(source)

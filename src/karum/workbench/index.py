@@ -1,9 +1,11 @@
 """The corpus's sentences in memory, as a concordance."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from karum.corpus.concordance import Concordance, query_terms
 from karum.corpus.sentences import Excerpt, Provenance
@@ -12,6 +14,7 @@ from karum.notation.labels import Citation, citations
 from karum.notation.numbers import unify_fractions
 from karum.notation.typesetting import Piece, Style, Typesetter, printed_english
 
+_WORD_OR_SPACE = re.compile(r"[^ ]+ ?| ")
 _CONTEXT = 240  # Characters on each side of a hit. A row that is not aligned is a whole tablet.
 _WILDCARD = "qqq"  # It stands for `*` while a query is normalised, which would take that for the editor's flag.
 
@@ -35,7 +38,12 @@ class Hit:
 
 
 def source_pieces(source: str) -> list[Piece]:
-    return Typesetter().pieces(source)
+    return [piece for word in _WORD_OR_SPACE.findall(source) for piece in _word_pieces(word)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_pieces(word: str) -> list[Piece]:
+    return Typesetter().pieces(word)
 
 
 def _english_pieces(english: str) -> list[Piece]:

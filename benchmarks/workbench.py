@@ -59,9 +59,9 @@ def timed(call: Callable[[str], object], inputs: Iterable[str]) -> str:
 
 
 def tablets(words: int) -> list[str]:
-    """The openings of distinct tablets, so that no draft is remembered from an earlier request."""
-    texts = [each.split() for each in column(data_folder() / "eval/dev_tablets.csv", "transliteration")]
-    return [" ".join(each[:words]) for each in texts if len(each) >= words][:40]
+    """Runs of the words of tablets that were not trained on. They differ, so no draft is remembered."""
+    every = " ".join(column(data_folder() / "eval/dev_tablets.csv", "transliteration")).split()
+    return [" ".join(every[start : start + words]) for start in range(0, len(every) - words, words)][:40]
 
 
 def enlarge(corpus: Path, folder: Path) -> list[tuple[str, str]]:
@@ -101,7 +101,10 @@ def crowd(url: str) -> None:
         client, saved = Client(url), []
         for edit in range(EDITS):
             (sheet,) = client.post("translate", text=texts[number // 2])["tablets"]  # Two clients share each tablet.
-            row, english = sheet["sentences"][edit % len(sheet["sentences"])], f"Edit {edit} of client {number}."
+            row, english = (
+                sheet["sentences"][edit % len(sheet["sentences"])],
+                f"Edit {edit} of client {number} at {url}",
+            )
             client.post("corrections", source=row["source"], normal=row["normal"], translation=english)
             client.get("search", query=QUERIES[edit % len(QUERIES)])
             saved.append((texts[number // 2], english))
@@ -120,7 +123,7 @@ def crowd(url: str) -> None:
 def measure(corpus: Path) -> None:
     with served(corpus) as url:
         client = Client(url)
-        for words in (60, 200):
+        for words in (60, 600):
             print(
                 f"  a tablet of {words} words:", timed(lambda text: client.post("translate", text=text), tablets(words))
             )

@@ -7,7 +7,7 @@ import pytest
 from benches import DOUBTFUL, library
 from conftest import exported, write_csv
 from drawing import drawn, heading, plain_tablets, side_by_side
-from PIL import Image
+from PIL import Image, ImageChops
 from scanning import scans
 
 import karum
@@ -135,6 +135,21 @@ def test_another_tablet_in_the_same_place_is_still_mined(bench):
     bench.decide_tablet(bench.mined_tablets().cases[0].edition, "reject")
     karum.mine(side_by_side("a.pdf", {"Kt 88/k 5": [("a-ma-kam TÚG ša-ma-am", "Buy a textile there.")]}), workers=1)
     assert list(mined_rows()) == ["Kt 88/k 5"]
+
+
+@pytest.mark.parametrize(("degrees", "name"), [(92, "a.png"), (180, "b.pdf"), (270, "c.pdf")])
+def test_a_page_that_was_scanned_askew_is_shown_upright(degrees, name):
+    lines = [(60, 330 + 20 * each, "5 ma-na AN.NA a-na ku-li-a a-dí-in") for each in range(4)]
+    page = [heading("Kt 94/k 900", 300), *lines, (60, 430, "I gave 5 minas of tin to Kuliya, four times.")]
+    (scan,) = scans(drawn("a.pdf", page))
+    scan.rotate(degrees, expand=True, fillcolor=255).save(name, resolution=200)
+    karum.mine(name, workers=1)
+    (case,) = (bench := karum.Workbench()).mined_tablets().cases
+    whole = Image.open(BytesIO(bench.page_image(case.edition, *case.pages, True)))
+    red, _, blue = whole.split()
+    frame, ink = ImageChops.subtract(red, blue).getbbox(), red.point(lambda each: each < 100).getbbox()
+    assert whole.height > whole.width
+    assert all(abs(ours - theirs) < 0.03 * whole.height for ours, theirs in zip(frame, ink, strict=True))
 
 
 def test_a_page_image_is_cut_to_the_tablet_in_pdfs_and_numbered_images():

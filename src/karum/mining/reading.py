@@ -101,10 +101,16 @@ def decode_pages(content: bytes) -> list[Page]:
     ]
 
 
-def _read(drawn: pypdfium2.PdfPage, number: int, method: Method) -> Page:
-    glyphs, art = read_glyphs(drawn), read_artwork(drawn)
+def picture_verdict(drawn: pypdfium2.PdfPage, glyphs: Glyphs) -> tuple[Kind, str] | None:
+    """The kind of a page that has no text layer to go by, and the evidence."""
+    art = read_artwork(drawn)
     count, inner = len(glyphs.characters), int((abs(glyphs.baseline - glyphs.height / 2) < 0.4 * glyphs.height).sum())
-    if verdict := triage_picture(count, inner, glyphs.hidden, art.image_share, art.covers_text, art.paths):
+    return triage_picture(count, inner, glyphs.hidden, art.image_share, art.covers_text, art.paths)
+
+
+def _read(drawn: pypdfium2.PdfPage, number: int, method: Method) -> Page:
+    glyphs = read_glyphs(drawn)
+    if verdict := picture_verdict(drawn, glyphs):
         page = Page(number, glyphs.width, glyphs.height, *verdict, [])
         return _scanned(page, *pictures.render(drawn), method.ocr) if method.ocr and page.is_unread else page
     if method.profile.fonts:

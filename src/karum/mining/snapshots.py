@@ -14,6 +14,8 @@ from karum.mining.series import file_of_page
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from karum.mining.ocr.ink import Picture
+
 _LONG_SIDE = 2000  # Pixels. Services scale a larger image down.
 _MARGIN, _CONTEXT = 6, 45  # Points around a tablet: to its frame, and to the edge of the picture.
 _FRAME = "#c2410c"
@@ -51,23 +53,38 @@ def framed(document: Path, boxes: Sequence[Box], whole: bool) -> bytes:
 
 
 def _picture(path: Path, index: int) -> tuple["Image", float]:
-    """With the size of a pixel in points."""
+    """Upright and level, as it is read, with the size of a pixel in points."""
     from PIL import Image
 
     from karum.mining import pdfs
+    from karum.mining.glyphs import read_glyphs
     from karum.mining.ocr import pictures
-    from karum.mining.reading import is_image
+    from karum.mining.reading import is_image, picture_verdict
 
-    if is_image(path):
+    if is_scan := is_image(path):
         with pictures.opened_image(path) as file:
             grey = pictures.frame_of(file, index)
         points = pictures.pixel_size(grey)
     else:
         with pdfs.opened(path) as document, closing(document[index]) as page:
-            grey, points = pictures.render(page)
-    image = Image.fromarray(grey)
+            glyphs = read_glyphs(page)
+            is_scan = bool(picture_verdict(page, glyphs))
+            grey, points = pictures.render(page, None if is_scan else glyphs.quarters)
+    image = _upright(grey) if is_scan else Image.fromarray(grey)
     image.thumbnail((_LONG_SIDE, _LONG_SIDE))
     return image, points * max(grey.shape) / max(image.size)
+
+
+def _upright(grey: "Picture") -> "Image":
+    from PIL import Image
+
+    from karum.mining.ocr.recognizer import load_model, recognizer_for
+    from karum.mining.ocr.scans import upright_angle
+
+    angle = upright_angle(grey, recognizer_for(load_model()))
+    square = 90 * round(angle / 90)
+    image = Image.fromarray(grey).rotate(-square, expand=True)
+    return image.rotate(square - angle, Image.Resampling.BILINEAR, fillcolor=255)
 
 
 def _png(image: "Image") -> bytes:

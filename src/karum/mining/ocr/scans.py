@@ -73,15 +73,8 @@ def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer)
     cv2.setNumThreads(0)  # Each core has a page of its own.
     ink, blots = ink_of(grey)
     height, width = grey.shape
-    guides, trials = blots.outside_photographs(grey), list[_Trial]()
-    for turn in likely_turns(guides):
-        if (em := guides.turned(turn).em()) >= _SMALLEST_EM:
-            trials.append(_Trial(Sheet(ink, em, recognizer, turn), turn, guides, em))
-            if trials[-1].is_certain:
-                break
-    # A line upside down may pass for print, so short of certainty every way is tried.
-    best = max(trials, key=lambda each: (each.is_certain, sum(len(found.spans) for found in each.plain)), default=None)
-    if not (best and best.plain):
+    guides = blots.outside_photographs(grey)
+    if not (best := _best_trial(ink, guides, recognizer)):
         is_blank = bool(blots.area.sum() < 0.0005 * grey.size and np.median(grey[::8, ::8]) > 128)
         return Scan(width * points, height * points, [], "OCR finds no legible print", is_blank)
     turn, segments, tried, size = best.turn, best.segments, best.tried, median(each.size for each in best.plain)
@@ -95,6 +88,25 @@ def read_scan(grey: Picture, number: int, points: float, recognizer: Recognizer)
     angle = math.degrees(np.angle(turn))
     remarks = [f"turned by {angle:.1f}°"] * (abs(angle) >= 0.05) + [f"{lost} illegible lines"] * bool(lost)
     return Scan(upright[0] * points, upright[1] * points, lines, ", ".join(["read by OCR", *remarks]))
+
+
+def upright_angle(grey: Picture, recognizer: Recognizer) -> float:
+    """The clockwise degrees by which `read_scan` turns this page."""
+    ink, blots = ink_of(grey)
+    best = _best_trial(ink, blots.outside_photographs(grey), recognizer)
+    return math.degrees(np.angle(best.turn)) if best else 0.0
+
+
+def _best_trial(ink: Picture, guides: Blots, recognizer: Recognizer) -> "_Trial | None":
+    trials = []
+    for turn in likely_turns(guides):
+        if (em := guides.turned(turn).em()) >= _SMALLEST_EM:
+            trials.append(_Trial(Sheet(ink, em, recognizer, turn), turn, guides, em))
+            if trials[-1].is_certain:
+                break
+    # A line upside down may pass for print, so short of certainty every way is tried.
+    best = max(trials, key=lambda each: (each.is_certain, sum(len(found.spans) for found in each.plain)), default=None)
+    return best if best and best.plain else None
 
 
 class _Trial:

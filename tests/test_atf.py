@@ -171,6 +171,11 @@ def test_other_input_can_be_written_as_atf():
     ]
 
 
+def test_atf_made_from_other_input_keeps_the_editors_brackets_and_line_numbers():
+    written = run("translate", "--text", "7' [2] ma-na\n8' a-d[í-in]", "--format", "atf").stdout
+    assert "1. 2 ma-na a-dí-in\n#note: [as written] 7' [2] ma-na 8' a-d[í-in]\n" in written
+
+
 @given(
     st.lists(
         st.sampled_from([*(CDLI + ORACC + EBL).splitlines(), "@", "&", "$", "1.", "  x", "@(9) y", "#tr:", "3. a-"])

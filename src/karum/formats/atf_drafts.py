@@ -53,7 +53,10 @@ def new_entry(number: int, name: str, sentences: Sequence[Drafted]) -> Iterator[
     """For a text that did not come as ATF: a line for each sentence, in karum's notation."""
     yield f"&X{number:06} = {' '.join(name.split())}"
     for line, sentence in enumerate(sentences, 1):
-        yield f"{line}. {normalize_source(sentence.source).replace('<gap>', '[...]')}"
+        normal, written = normalize_source(sentence.source).replace("<gap>", "[...]"), " ".join(sentence.source.split())
+        yield f"{line}. {normal}"
+        if written != normal:
+            yield f"#note: [as written] {written}"
         yield from _draft_rows("", [sentence])
     yield ""
 

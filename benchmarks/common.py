@@ -5,11 +5,17 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 from pathlib import Path
 from random import Random
 
 KARUM = str(Path(sys.executable).with_name("karum"))
+# A process inherits its parent's peak memory, so a small one starts it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def data_folder() -> Path:
@@ -18,12 +24,11 @@ def data_folder() -> Path:
 
 def measure(*command: object) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    done = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)], stdout=subprocess.PIPE)
+    if done.returncode:
         sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    seconds, peak = map(float, done.stdout.split())
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def side_by_side(commands: dict[str, list[object]], repeats: int) -> dict[str, float]:

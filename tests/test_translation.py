@@ -152,3 +152,9 @@ def test_a_newer_model_is_refused():
     card.write_text(json.dumps({"format": 5}))
     with pytest.raises(karum.InputError, match="format 5"):
         karum.Translator("model")
+
+
+def test_a_numeral_that_is_partly_restored_is_one_number(translator):
+    (sentence,) = translator.draft("10+[5] ma-na AN.NA a-dí-in").sentences
+    assert "15 minas" in sentence.translation
+    assert [each.kind for each in sentence.findings] == ["restored"]

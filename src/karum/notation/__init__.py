@@ -10,7 +10,7 @@ from karum.notation.target import Profile, normalize_target
 __all__ = ["GAP", "NORMALIZER_VERSION", "Profile", "Rules", "Side", "normalize", "normalize_source", "normalize_target"]
 
 # Models record this. Raise it when a change of rules alters text that models were trained on.
-NORMALIZER_VERSION = 2
+NORMALIZER_VERSION = 3
 
 
 class Side(StrEnum):

@@ -47,7 +47,9 @@ _PHONETIC_COMPLEMENT = re.compile(
 _PREPOSITION = re.compile(
     r"^([ai])-(?=(?:li-bi4?|qá-t(?:í|é|im)|qá-qá-ad|pá-nim?|ra-mì-ni|kà-ni-[iì]š|kà-ri-im|ni-kà-sí|té-er-tí|ṭup-p[ìí]"
     r"|ṣí-ib-tim|ší-mì-im|ší-a-tí|ša-am-ší|šé-(?:ep|p[ìí])|ba-áb|ha-ra-nim|ma-na-[ie]m|ma-nim|mì-nim|ša-tim"
-    r"|šu-mì-(?:a|kà|šu)|ba-ri-(?:ni|šu-nu|ku-nu)|ITU|KÙ\.BABBAR|É)\b)"
+    r"|šu-mì-(?:a|kà|šu)|ba-ri-(?:ni|šu-nu|ku-nu)|ITU|KÙ\.BABBAR|É)\b"
+    r"|(?:ma-l[aá]|mì-ma|re-eš15|be-tim|be-a-lim|ší-bu-tim|li-mì-im|lu-qú-tim|ša-pár-tim|tù-(?:w?a)-ri-šu"
+    r"|ha-hi-im|za-al-pá|tur4-hu-mì-it|\{d\}UTU-ši|(?<=a-)ša)$)"
 )
 _COUNTED_TIME = re.compile(r"\b(ITU|MU|UD|U4) ([0-9]{1,2})[-.](KAM|ŠÈ)\b")
 _PLURAL = re.compile(rf"(?<=[{_CAPITAL}0-9]) (?=HI(?:\.A\b|-))")

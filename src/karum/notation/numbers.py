@@ -31,6 +31,8 @@ _COMPOUND = re.compile(
     r"(?<!\S)(?=[0-9]{1,2} (?:li-im|me-at))"
     r"(?:([0-9]{1,2}) li-im(?!\S))?(?: ?([0-9]{1,2}) me-at(?!\S))?(?: ([0-9]{1,2})(?!\S| li-im| me-at))?"
 )
+# Editors write `10+[5]` for a numeral that is partly restored.
+_SUM = re.compile(r"(?<![\w/+])(?<![0-9][.,])[0-9]{1,4}(?:\+[0-9]{1,4}){1,5}(?![0-9/+]|[.,][0-9])")
 _WHOLE_OR_MIXED = f"[0-9]{{1,9}}(?:\\.[0-9]{{1,9}}|(?: [0-9]{{1,2}})?/[1-9][0-9]?| [{GLYPHS}])?|[{GLYPHS}]"
 NUMBER = re.compile(f"(?<![\\w/])(?<![0-9]\\.)(?:{_WHOLE_OR_MIXED})(?![0-9])")
 
@@ -83,12 +85,14 @@ def _sum_run(run: re.Match[str]) -> str:
 
 
 def fold_compounds(source: str) -> str:
-    """Write `2 me-at 45` as `245`, so that a model has only to copy it."""
+    """Write `2 me-at 45` as `245` and `10+5` as `15`, so that a model has only to copy it."""
 
     def fold(match: re.Match[str]) -> str:
         thousands, hundreds, rest = (int(group or 0) for group in match.groups())
         return str(1000 * thousands + 100 * hundreds + rest) if match[1] or match[2] else match[0]
 
+    if "+" in source:
+        source = _SUM.sub(lambda match: str(sum(map(int, match[0].split("+")))), source)
     return _COMPOUND.sub(fold, source) if "me-at" in source or "li-im" in source else source
 
 

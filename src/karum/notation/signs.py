@@ -9,7 +9,7 @@ from karum.notation.conventions import conventional_word
 
 _ASCII_LETTERS = {"sz": "š", "s,": "ṣ", "t,": "ṭ", "ş": "ṣ", "ș": "ṣ", "ţ": "ṭ", "ț": "ṭ"}
 _ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE)
-_UNREAD = re.compile(r"(?<![^\W_])(?:[xX]+|n|PN)(?![^\W_])")
+_UNREAD = re.compile(r"(?<![^\W_])(?:[xX]+|n|P?N)(?![^\W_])")
 _UNREAD_DIGIT = re.compile(r"^([0-9]+)x+$")
 _UNKNOWN_INDEX = re.compile(r"(?<=[A-ZŠṢṬÀ-Ú])x\b|ₓ")
 _ACCENTED_INDEX = re.compile(r"(?<![^\W_])([bcdf-hj-np-tv-zšṣṭ]*)([aeiu])([a-zšṣṭ]*)([23])(?![^\W_])", re.IGNORECASE)

@@ -35,7 +35,13 @@ _LOOSE_DETERMINATIVE = re.compile(r"(?:d(?<!\Sd)|\{d\}) +(?=[^\W\d])|d(?<![^ -]d
 _LOGOGRAM_SPAN = re.compile(r"_([^_]{1,300})_")
 _NOTE = re.compile(r"\(([^()]{0,200})\)|\{([^{} ]{1,30} [^{}]{1,60})\}")
 _TRANSLITERATED = re.compile(rf"(?=\S*[-0-9{GLYPHS}{GAP_MARK}])\S+|[A-ZŠṢṬÀ-Ú.]+|[šl][aá]|[aiuùúx]")
-_SUBTRACTION = re.compile(f"(?<!\\S)([0-9]+|[{GLYPHS}]) lá (?=[0-9{GLYPHS}])")
+# One sign is both "less" and "not". CDLI may set it as a syllable between amounts, and as a logogram before a verb.
+_SUBTRACTION = re.compile(
+    rf"(?<!\S)([0-9]+|[{GLYPHS}]|(?:GÚ|ma-na|GÍN)(?= lá [0-9{GLYPHS} ]{{2,9}}(?:ma-na|GÍN|ŠE)\b)) lá (?=[0-9{GLYPHS}])"
+)
+_NEGATION = re.compile(
+    rf"(?<!\S)(?<![0-9{GLYPHS}] )LÁ (?!ma-na|me-at|li-im)(?=[a-zšṣṭà-ú]+[0-9]*-|KÙ\.|AN\.NA|URUDU|SÍG|DUMU|DAM\.GÀR)"
+)
 
 
 @lru_cache(maxsize=256)  # Comparing a tablet's editions asks for each several times.
@@ -57,6 +63,7 @@ def _rewrite(text: str) -> str:
     text = _NOTE.sub(_resolve_note, text)
     text = _LOOSE_DETERMINATIVE.sub("{d}", text)
     text = join_compounds(" ".join(map(spell_word, unify_fractions(text).split())))
+    text = _NEGATION.sub("lá ", text) if "LÁ " in text else text
     return write_gaps(_SUBTRACTION.sub(r"\1 LÁ ", text) if " lá " in text else text)
 
 

@@ -18,6 +18,7 @@ from filelock import FileLock
 from invented import LETTER, LETTER_ENGLISH, TINY_RECIPE, invented_tablets
 from processes import Command
 from runs import recipe_file
+from servers import Raw
 
 import karum
 from karum.pipeline.recipe import SHIPPED, load_members, load_system
@@ -89,7 +90,8 @@ def files_here():
 def test_from_files_and_a_shelf_to_a_submission_and_a_report(recipe):
     before = files_here()
     assert "to do" in Command("run", recipe, "--dry-run").end() and files_here() == before
-    assert "The report is runs/mine/report.html" in Command("run", recipe).end()
+    messages = Command("run", recipe).end()
+    assert "The report is runs/mine/report.html" in messages and ":\n" not in messages
     assert read_csv("runs/mine/submission.csv") == [{"id": "7", "translation": "Seal of Kuliya son of Elamma."}]
     assert karum.translate("KIŠIB ku-li-a DUMU e-lá-ma", "runs/mine") == "Seal of Kuliya son of Elamma."
     report = Path("runs/mine/report.html").read_text(encoding="utf-8")
@@ -144,9 +146,14 @@ def test_an_emptied_folder_or_a_spoilt_file_withdraws_nothing(small, untrained):
     Path("project/my shelf é/a.pdf").rename("a.pdf")
     with pytest.raises(karum.InputError, match="Is it mounted"):
         done(small, untrained)
-    Path("a.pdf").rename("project/my shelf é/a.pdf")
+    Path("project/my shelf é/a.pdf").write_bytes(b"%PDF-1.4")
+    with pytest.raises(karum.InputError, match=r"a\.pdf: it is damaged"):
+        done(small, untrained)
+    Path("a.pdf").replace("project/my shelf é/a.pdf")
+    with pytest.raises(karum.InputError, match="OPENAI_BASE_URL"):
+        done(small, untrained | {"mine.llm": True}, llm="model")
     Path("project/tables/a.csv").write_bytes(b"\xff")
-    with pytest.raises(karum.InputError, match=r"a\.csv"):
+    with pytest.raises(karum.InputError, match=r"a\.csv .* with import\.encoding"):
         done(small, untrained)
     assert exported() == before
 
@@ -196,7 +203,7 @@ def test_a_new_test_file_among_kaggles_changes_only_the_submission(small, untrai
     for number in (1, 2):
         test = write_csv("project/tables/test.csv", columns, [number, "x", 1, 2, BARE])
         steps = done(small, untrained | {"translate.test": str(test)})
-    assert steps == ["translate"]
+    assert steps == ["translate"] and done(small, untrained | {"translate.test": ""}) == []
 
 
 def test_a_step_that_stops_after_it_has_written_is_not_kept(small, untrained, monkeypatch):
@@ -205,7 +212,34 @@ def test_a_step_that_stops_after_it_has_written_is_not_kept(small, untrained, mo
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(answering, "write_drafts", lambda *arguments: sys.exit(write(*arguments)))
         done(small, untrained | {"translate.test": "project/tables/a.csv"})
+    assert "out of date" in Path("runs/mine/report.html").read_text(encoding="utf-8")
     assert done(small, untrained) == ["translate"] and len(read_csv("runs/mine/submission.csv")) == 1
+    assert "out of date" not in Path("runs/mine/report.html").read_text(encoding="utf-8")
+    assert not list(Path().rglob("*.edited-*"))
+
+
+def test_an_output_that_is_edited_or_no_longer_made_is_neither_current_nor_lost(small, untrained):
+    dev, out = write_csv("dev.csv", HEADER, [1, BARE, "Mine."]), Path("runs/mine")
+    scored = untrained | {"score.files": str(dev)}
+    done(small, scored)
+    for name in ("submission.csv", "scores/dev.csv"):
+        shutil.copy(dev, out / name)
+    (out / "mined.html").unlink()
+    assert plan(small, scored)["translate"] == "to do"
+    assert done(small, scored) == ["mine", "translate", "translate dev.csv"] and (out / "mined.html").exists()
+    assert done(small, untrained | {"translate.test": ""}) == []
+    kept = {path.name: "Mine." in path.read_text(encoding="utf-8") for path in out.rglob("*.csv")}
+    assert kept == {
+        f"{name}.{mark}-1.csv": mark == "edited" for name in ("submission", "dev") for mark in ("edited", "old")
+    }
+
+
+def test_a_run_does_not_fall_back_on_the_corpus_of_another_working_folder(small, untrained):
+    done(small, untrained := untrained | {"mine.paths": []})
+    with chdir("project"):
+        with pytest.raises(karum.InputError, match="was made from the corpus"):
+            done("mine.toml", untrained, out="../runs/mine")
+        assert done("mine.toml", untrained, out="../runs/mine", corpus="../karum.db") == []
 
 
 def test_a_dry_run_migrates_nothing_and_an_aligned_corpus_is_left_as_it_is(toy_corpus):
@@ -225,6 +259,20 @@ def test_a_tablet_to_be_scored_is_kept_out_even_if_only_its_label_gives_it_away(
     done(small, {"score.files": [str(dev)], "mine.paths": []})
     kept = "".join(path.read_text(encoding="utf-8") for path in Path("runs/mine").glob("datasets/*/*.jsonl"))
     assert "Seal of" in kept and "kutānu" not in kept
+    # The model rests on the dataset, and not on what it is scored against.
+    settings = {"score.files": [str(dev)], "mine.paths": []}
+    dev.write_text(dev.read_text(encoding="utf-8").replace("goods", "wares"), encoding="utf-8")
+    assert done(small, settings) == ["build", "translate dev.csv", "score dev.csv"]
+
+    next(Path("runs/mine").glob("models/*/model.bin")).write_bytes(b"")
+    assert plan(small, settings)["train"] == "to do"
+    with pytest.raises(karum.InputError, match=r"is damaged\. Move or remove it"):
+        done(small, settings)
+    shutil.rmtree("runs/mine/models")
+    for path in Path("runs/mine").glob("datasets/*/train.jsonl"):
+        path.write_bytes(path.read_bytes().replace(b"Seal", b"Ring"))
+    with pytest.raises(karum.InputError, match="not as it was built"):
+        done(small, settings)
 
 
 @pytest.mark.usefixtures("small")
@@ -260,7 +308,10 @@ def test_a_run_that_is_killed_at_random_ends_as_one_that_is_not(recipe):
     [
         ("mine.path=[]", r"did you mean mine\.paths"),
         ("mine.paths=['nowhere']", r"mine\.paths: there is no nowhere"),
-        ("import.paths='tables'", r"import\.paths"),
+        ("import.paths=3", r"import\.paths"),
+        ("score.files=~/nowhere.csv", "there is no /.*nowhere"),
+        ("mine.fonts=project/test.csv", r"test\.csv"),
+        ("mine.ocr=project/tables", "project/tables"),
         ("ensemble.utility=chfr", "no utility"),
         ("ensemble.also=['nothing']", "no model nothing"),
         ("ensemble.also=['project/tables']", "is not a karum model"),
@@ -288,11 +339,15 @@ def test_a_folder_that_is_taken_or_at_work_is_refused(recipe):
         assert "another run" in Command("run", recipe, "--out", "out").end(2)
 
 
-def test_a_step_that_its_budget_cuts_short_is_not_done(recipe, untrained, llm):
+def test_a_step_that_its_budget_or_an_outage_cuts_short_is_not_done(recipe, untrained, llm):
     llm.script = lambda call: "No such tablet."
     overrides = untrained | {"mine.llm": True}
     with pytest.raises(karum.KarumError, match="Run the command again"):
         done(recipe, overrides | {"llm.budget": 1}, llm="model")
+    llm.script = lambda call: Raw(503) if len(llm.calls) > 1 else "No such tablet."
+    with pytest.raises(karum.KarumError, match="out of service"):
+        done(recipe, overrides | {"llm.retries": 0, "llm.concurrency": 1}, llm="model")
+    llm.script = lambda call: "No such tablet."
     assert done(recipe, overrides, llm="model")[0] == "mine" and done(recipe, overrides, llm="model") == []
     with pytest.raises(karum.InputError, match="was made with --llm model"):
         done(recipe, overrides)
@@ -307,6 +362,8 @@ def test_init_writes_the_recipe_that_it_extends_and_each_line_can_be_uncommented
     assert next(iter(load_members(recipe_file(text, "all.toml")).values())) == next(iter(load_members(name).values()))
     with pytest.raises(karum.InputError, match="already exists"):
         karum.init()
+    with pytest.raises(karum.InputError, match="would take the shipped recipe"):
+        karum.init(name)
 
 
 def test_doctor_says_what_is_here_and_keeps_secrets(monkeypatch):

@@ -239,7 +239,8 @@ def run(recipe: str, out: str | None, **options: Any) -> None:
 def init(file: str, extends: str) -> None:
     """Write a recipe to start from, with every key explained."""
     karum.init(file, extends=extends)
-    log.info("Wrote %s. Set its paths, then try: karum run %s --dry-run", *[shlex.quote(file)] * 2)
+    if file != "-":
+        log.info("Wrote %s. Set its paths, then try: karum run %s --dry-run", *[shlex.quote(file)] * 2)
 
 
 def doctor(corpus: str | None) -> None:

@@ -104,7 +104,7 @@ def _data() -> Iterator[Symptom]:
     else:
         yield Symptom("deep-past/", OK, "it has the Deep Past Challenge's files")
     if count := sum(each.suffix.lower() == ".pdf" for each in Path("editions").rglob("*")):
-        yield Symptom("editions/", OK, f"it has {count:,} PDFs")
+        yield Symptom("editions/", OK, f"it has {count:,} PDF{'s' * (count > 1)}")
     else:
         yield Symptom("editions/", ABSENT, "no PDFs; put editions there for the shipped recipes to mine")
 

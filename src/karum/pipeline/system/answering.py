@@ -35,15 +35,13 @@ class Answerer:
     def steps(self) -> Iterator[Step]:
         training = tuple(each.training_step for each in self._members)
         listing = {**self._given, "the finished models' folders": self._finished_models()}
-        yield _writing(
-            Step("ensemble", listing, self._write_ensemble, self._basis, after=training), self._out / ENSEMBLE
-        )
+        yield Step("ensemble", listing, self._write_ensemble, self._basis, after=training, writes=self._out / ENSEMBLE)
         if self._system.translate.test:
             yield self._translating("translate", Path(self._system.translate.test), self._out / SUBMISSION)
         for path in map(Path, self._system.score.files):
             yield from self._scoring(path)
         if self._members and not self._system.score.files:
-            yield _writing(Step(_HOLD_OUT, {}, self._write_heldout, self._basis, after=training), self._out / HELDOUT)
+            yield Step(_HOLD_OUT, {}, self._write_heldout, self._basis, after=training, writes=self._out / HELDOUT)
             yield from self._scoring(self._out / HELDOUT)
 
     def _trained_models(self) -> list[str]:
@@ -100,8 +98,8 @@ class Answerer:
         def basis() -> dict[str, object]:
             return self._basis() | {ENSEMBLE: self._context.journal.contents(self._out / ENSEMBLE)}
 
-        step = Step(name, {**self._given, SETTINGS: budget}, write, basis, after=("ensemble",))
-        return _writing(self._on_file(step, source), target)
+        step = Step(name, {**self._given, SETTINGS: budget}, write, basis, after=("ensemble",), writes=target)
+        return self._on_file(step, source)
 
     def _scoring(self, table: Path) -> Iterator[Step]:
         drafts, page = (self._out / SCORES / f"{table.stem}.{suffix}" for suffix in ("csv", "html"))
@@ -119,13 +117,5 @@ class Answerer:
             return {"the drafts": self._context.journal.contents(drafts)}
 
         yield translating
-        scoring = Step(f"score {table.name}", {}, write, basis, after=(translating.name,))
-        yield _writing(self._on_file(scoring, table), page)
-
-
-def _writing(step: Step, path: Path) -> Step:
-    def run() -> Done:
-        path.parent.mkdir(exist_ok=True)
-        return step.run()
-
-    return replace(step, run=run, lack=lambda: f"{path} is missing" * (not path.exists()))
+        scoring = Step(f"score {table.name}", {}, write, basis, after=(translating.name,), writes=page)
+        yield self._on_file(scoring, table)

@@ -33,7 +33,7 @@ class Changes:
 
     def __str__(self) -> str:
         kinds = {
-            "changed or no longer in the recipe": [*self.stale, *self.renderings],
+            "changed, with other settings, or no longer in the recipe": [*self.stale, *self.renderings],
             "left to another run": self.left,
             "moved": list(self.moved),
         }

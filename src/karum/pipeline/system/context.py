@@ -1,5 +1,6 @@
 """What all the steps of one run share."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,16 +8,19 @@ from pathlib import Path
 from typing import TypeVar
 
 from karum.corpus.ledger import Ledger, UntouchedLedger
-from karum.errors import KarumError
+from karum.errors import InputError, KarumError
 from karum.llm.settings import LLM
 from karum.llm.usage import Usage
 from karum.pipeline.ensembles import read_ensemble
 from karum.pipeline.models import ENSEMBLE, local_folder
 from karum.pipeline.recipe import Recipe
+from karum.pipeline.system.outputs import Outputs
 from karum.pipeline.system.settings import System
 from karum.pipeline.system.steps import Done, Journal
 
 T = TypeVar("T")
+# A time-out or HTTP 500 may be the question's own fault, and would stop the run for ever.
+_OUTAGES = {"no connection", "HTTP 429", "HTTP 502", "HTTP 503"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,10 @@ class Context:
     corpus: Path
     llm: LLM | None
     journal: Journal
+
+    @property
+    def outputs(self) -> Outputs:
+        return Outputs(self.out, self.journal)
 
     def ask_corpus(self, question: Callable[[Ledger], T]) -> T | None:
         """None while there is no corpus, or one that has yet to be migrated."""
@@ -63,9 +71,23 @@ def members_of(ensemble: Path) -> list[str]:
     return [str(each.name) for each in read_ensemble(ensemble).models]
 
 
+@contextmanager
+def encoding_named_by(key: str | None) -> Iterator[None]:
+    """The readers advise --encoding, a flag that `run` does not have."""
+    try:
+        yield
+    except InputError as error:
+        if "--encoding" not in (message := str(error)):
+            raise
+        advice = message.replace("--encoding", key) if key else re.sub(r", or [^.]*--encoding[^.]*", "", message)
+        raise InputError(advice) from None
+
+
 def finished(report: object, *usages: Usage | None) -> Done:
-    """A step that its budget cut short is not done. One that is done notes its LLM."""
+    """A step that its budget or an outage cut short is not done. One that is done notes its LLM."""
     for usage in usages:
         if usage and usage.unasked:
             raise KarumError(str(usage))
+        if usage and usage.faults.keys() & _OUTAGES:
+            raise KarumError(f"{usage}\nThe server was out of service for some. Run the command again to ask those.")
     return Done(str(report), {"llm": usages[0].llm.model} if usages and usages[0] else {})

@@ -19,7 +19,7 @@ from karum.pipeline.mining import mine
 from karum.pipeline.shelves import require_all_read
 from karum.pipeline.system import inputs
 from karum.pipeline.system.claims import Claims, last_withdrawal
-from karum.pipeline.system.context import Context, finished
+from karum.pipeline.system.context import Context, encoding_named_by, finished
 from karum.pipeline.system.settings import BY_LLM
 from karum.pipeline.system.steps import SETTINGS, Done, Step, digest
 
@@ -68,10 +68,13 @@ class Gatherer:
         own, changes = self._system.import_, self._context.ask_corpus(self._claims.changes)
 
         def run() -> Done:
-            if changes and self._files["import"].keys() & changes.stale:
-                # A file that has been spoilt must stop the run while the corpus still has its texts.
-                for _ in read_sources(own.paths, own.encoding):
-                    pass
+            # A file that has been spoilt must stop the run while the corpus still has its texts.
+            stale = changes.stale if changes else []
+            if self._files["import"].keys() & stale:
+                with encoding_named_by("import.encoding"):
+                    for _ in read_sources(own.paths, own.encoding):
+                        pass
+            inputs.require_minable(sorted(self._files["mine"].keys() & stale))
             with self._context.changing_corpus() as store:
                 return Done(str(self._claims.withdraw(store)) or "Another run was first.")
 
@@ -106,6 +109,7 @@ class Gatherer:
     def _importing(self) -> Step:
         own, rules = self._system.import_, load_rules(self._system.import_.rules or None)
 
+        @encoding_named_by("import.encoding")
         def add() -> Done:
             corpus, period = self._context.corpus, own.period or None
             return finished(import_files(*own.paths, corpus=corpus, encoding=own.encoding, period=period, rules=rules))
@@ -143,7 +147,8 @@ class Gatherer:
             return finished("\n".join(map(str, [report, *usages])), *usages)
 
         # OCR's spellings are mended from the imported texts.
-        return self._adding("mine", {"the imported files": _by_name(self._files["import"])}, add)
+        step = self._adding("mine", {"the imported files": _by_name(self._files["import"])}, add)
+        return replace(step, writes=self._context.out / MINING_REPORT)
 
     def _published(self) -> dict[str, object]:
         return {"the corpus": self._context.ask_corpus(Ledger.published)}

@@ -5,7 +5,7 @@ from pathlib import Path
 from karum.errors import InputError
 from karum.formats.sources import files_read_from
 from karum.formats.table_editions import KEY_COLUMNS, NotImported, table_records
-from karum.formats.tables import read_table
+from karum.formats.tables import TABLE_FORMATS, read_table
 from karum.pipeline.shelves import require_pdf_extra
 from karum.pipeline.system.context import Context
 
@@ -15,10 +15,12 @@ Shelves = dict[str, dict[str, str]]  # For each path of the recipe, the hash of 
 def imported(context: Context) -> Shelves:
     """Kaggle's test.csv lies among the files to import, and a new one must change nothing but the submission."""
     test = Path(context.system.translate.test).resolve()
+
+    def is_test(path: Path) -> bool:
+        return (path.resolve() == test or path.name.lower() == "test.csv") and _is_left_out(path)
+
     return {
-        path: context.journal.hashes(
-            each for each in files_read_from(Path(path)) if not (each.resolve() == test and _is_left_out(each))
-        )
+        path: context.journal.hashes(each for each in files_read_from(Path(path)) if not is_test(each))
         for path in context.system.import_.paths
     }
 
@@ -30,6 +32,16 @@ def mined(context: Context) -> Shelves:
     from karum.mining.shelf import files_in
 
     return {path: context.journal.hashes(files_in(Path(path))) for path in context.system.mine.paths}
+
+
+def require_minable(files: list[str]) -> None:
+    for path in (each for each in map(Path, files) if each.suffix.lower() not in TABLE_FORMATS):
+        from karum.mining.workers import open_volume
+
+        try:
+            open_volume(path)
+        except InputError as error:
+            raise InputError(f"{path}: {str(error).removeprefix(str(path)).lstrip(':, ')}") from None
 
 
 def require_still_there(key: str, shelves: Shelves, added: list[str]) -> None:

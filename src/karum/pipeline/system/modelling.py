@@ -5,13 +5,15 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
 
 from karum.corpus.state import State
-from karum.errors import KarumError
+from karum.datasets.dataset import Dataset
+from karum.errors import InputError, KarumError
 from karum.formats.files import remove_dead_drafts
 from karum.pipeline.building import build
 from karum.pipeline.recipe import Recipe
@@ -38,7 +40,6 @@ class Member:
         # The model that it starts from counts by its content, so that moving it trains nothing again.
         self._for_model = {
             SETTINGS: recipe.model_dump(exclude={"training": set(FREE), "model": set(_STARTS)}),
-            **tests,
             "the model that it starts from": [context.model_contents(getattr(recipe.model, key)) for key in _STARTS],
         }
 
@@ -70,9 +71,24 @@ class Member:
 
     def training(self) -> Step:
         def lack() -> str:
-            return _missing(self.model / CARD)
+            return _missing(self.model / CARD) or f"{self.model} is damaged" * (not self._is_whole())
 
         return Step(self.training_step, self._for_model, self._train, self._model_basis, lack, (self._building_step,))
+
+    def _is_whole(self) -> bool:
+        """As `read_card` would say, but without reading gigabytes for each plan."""
+        try:
+            checksums = json.loads((self.model / CARD).read_bytes())["sha256"]
+            return all(self._context.journal.contents(self.model / name) == [checksums[name]] for name in checksums)
+        except (ValueError, KeyError, TypeError):
+            return False
+
+    def _require_dataset_as_built(self) -> None:
+        """A model is named for the dataset as it was built."""
+        with suppress(InputError):
+            if Dataset.load(self.dataset).summary()["signature"] == self._model_basis()["the dataset"]:
+                return
+        raise InputError(f"{self.dataset} is not as it was built. Move or remove it, and it is built again.")
 
     def _build(self) -> Done:
         context, basis = self._context, self._dataset_basis()
@@ -82,16 +98,21 @@ class Member:
             if basis != self._dataset_basis():
                 shutil.rmtree(folder)
                 raise KarumError("the corpus changed while the dataset was built. Run the command again.")
+        if missing := _missing(folder / _MANIFEST):
+            raise InputError(f"{missing}. Move or remove that folder, and it is built again.")
         sizes = json.loads((folder / _MANIFEST).read_bytes())
         return Done("{pairs:,} pairs from {tablets:,} tablets, and {heldout_pairs:,} held out.".format_map(sizes))
 
     def _train(self) -> Done:
         folder, system = self.model, self._context.system
-        if was_there := (folder / CARD).exists():
+        if was_there := any(folder.glob("*")):
+            if not ((folder / CARD).exists() and self._is_whole()):
+                raise InputError(f"the model {folder} is damaged. Move or remove it, and it is trained again.")
             Workspace(folder).remove()  # A kill may have come just before that.
         else:
+            self._require_dataset_as_built()
             processes = system.ensemble.processes or ctranslate2.get_cuda_device_count()
-            job: dict[str, Any] = {"out": str(folder), "data": str(self.dataset), "tests": system.score.files}
+            job: dict[str, Any] = {"out": str(folder), "data": str(self.dataset)}
             if processes > 1:
                 _train_in(processes, self._recipe, job)
             else:
@@ -102,7 +123,7 @@ class Member:
 
 
 def _missing(path: Path) -> str:
-    return f"{path.parent} is missing" * (not path.exists())
+    return f"{path if path.parent.exists() else path.parent} is missing" * (not path.exists())
 
 
 def _train_in(processes: int, recipe: Recipe, job: dict[str, Any]) -> None:

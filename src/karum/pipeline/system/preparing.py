@@ -13,11 +13,14 @@ from karum.extras import require_extra
 from karum.formats.files import DEFAULT_ENCODING, StrPath, require_vacant
 from karum.formats.texts import read_texts
 from karum.llm.settings import LLM
+from karum.mining.fonts import load_profile
+from karum.mining.ocr.recognizer import load_model
 from karum.pipeline.cards import read_test_set
+from karum.pipeline.llms import client_for
 from karum.pipeline.models import is_foreign, local_folder, locate, locate_pretrained
 from karum.pipeline.recipe import Overrides, load_members, load_system
 from karum.pipeline.starts import Start
-from karum.pipeline.system.context import Context, ensemble_file, members_of
+from karum.pipeline.system.context import Context, encoding_named_by, ensemble_file, members_of
 from karum.pipeline.system.settings import BY_LLM, PATHS, System
 from karum.pipeline.system.steps import JOURNAL, Journal
 from karum.pipeline.training import in_folds
@@ -45,11 +48,20 @@ def prepared(
         require_extra("train", "training")
     members = in_folds(members, system.ensemble.folds) if system.ensemble.folds else members
     _check_paths(system, folder)
-    _check_answers(system)
-    path = corpus_path(corpus)
+    with encoding_named_by(None):
+        _check_answers(system)
+    load_profile(system.mine.fonts or None)
+    if system.mine.ocr:
+        load_model(system.mine.ocr)
+    path, journal = corpus_path(corpus), Journal(folder)
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"there is no folder {path.parent} for the corpus")
+    # From another working folder, the usual corpus is another one, with none of the user's corrections.
+    if corpus is None and (last := (folder / journal.corpus).resolve()).is_file() and last != path.resolve():
+        raise InputError(f"{folder} was made from the corpus {last}, not {path.resolve()}. Name one with --corpus.")
     if system.ensemble.train and not (system.import_.paths or system.mine.paths or path.exists()):
         raise InputError(f"there is no corpus at {path}, and the recipe has no import.paths or mine.paths to make one")
-    journal, trained = Journal(folder), members if system.ensemble.train else {}
+    trained = members if system.ensemble.train else {}
     return Context(system, trained, folder, path, _llm(system, llm, journal), journal)
 
 
@@ -69,6 +81,12 @@ def check_models(context: Context, download: bool) -> None:
                 raise InputError(f"the model {name} is where the run writes. Give this run another --out.")
             if folder or download:
                 check(name)
+
+
+def check_llm(context: Context) -> None:
+    """Its extra, address and prompts. Nothing is sent."""
+    with client_for(context.llm):
+        pass
 
 
 def _check_model(name: str) -> None:

@@ -1,5 +1,6 @@
 """The one page that tells of a run."""
 
+import shlex
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,10 @@ from karum.pipeline.system.steps import Record
 from karum.translation.card import read_card
 
 _REPORT, _CURVES = "report.html", "curves.svg"
+_CURRENT = "<!-- current -->"
+_OUTDATED = (
+    "<p><b>A later run has begun and not finished. This page, and the files beside it, may be out of date.</b></p>"
+)
 _LINKS = ("translate", SUBMISSION, "the submission"), ("mine", MINING_REPORT, "the mining report")
 
 
@@ -41,7 +46,7 @@ def write_report(name: str, context: Context, members: Sequence[Member], outcome
         "llm": context.llm and context.llm.model,
         "outcomes": outcomes,
         "scores": [each.record.facts for each in outcomes if each.record and "score" in each.record.facts],
-        "out": out,
+        "out": shlex.quote(str(out)),
         "is_held_out": not context.system.score.files,
         "outsiders": _outsiders(context),
         "links": {file: title for step, file, title in _LINKS if step in names and (out / file).exists()},
@@ -52,6 +57,13 @@ def write_report(name: str, context: Context, members: Sequence[Member], outcome
     with open_output(out / _REPORT) as file:
         file.writelines(render("run.html", **values))
     return out / _REPORT
+
+
+def mark_outdated(out: Path) -> None:
+    """The last report stays while a run is at work, or if it fails."""
+    if (out / _REPORT).is_file() and _CURRENT in (page := (out / _REPORT).read_text("utf-8", "replace")):
+        with open_output(out / _REPORT) as file:
+            file.write(page.replace(_CURRENT, _OUTDATED))
 
 
 def _outsiders(context: Context) -> list[str]:

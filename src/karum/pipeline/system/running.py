@@ -1,9 +1,11 @@
 """Plan a recipe's steps, and do those that need it."""
 
 import logging
+import os
+import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +19,8 @@ from karum.pipeline.system.answering import Answerer
 from karum.pipeline.system.context import Context
 from karum.pipeline.system.gathering import Gatherer
 from karum.pipeline.system.modelling import Member
-from karum.pipeline.system.preparing import LOCK, check_models, prepared
-from karum.pipeline.system.report import Outcome, write_report
+from karum.pipeline.system.preparing import LOCK, check_llm, check_models, prepared
+from karum.pipeline.system.report import Outcome, mark_outdated, write_report
 from karum.pipeline.system.steps import Record, Step
 
 log = logging.getLogger(__name__)
@@ -33,8 +35,13 @@ class Run:
 
     def __str__(self) -> str:
         width = max(len(each.name) for each in self.steps)
-        lines = [f"{each.name:<{width}}  {each.status:<6}  {each.note.splitlines()[0]}" for each in self.steps]
+        lines = [f"{each.name:<{width}}  {each.status:<6}  {_headline(each.note)}" for each in self.steps]
         return "\n".join(lines) + f"\n\nThe report is {self.report}." * bool(self.report)
+
+
+def _headline(note: str) -> str:
+    """Less the opening of any list that follows it."""
+    return re.sub(r"(?<=\.) [^.]*:$", "", note.partition("\n")[0])
 
 
 def run(
@@ -51,14 +58,18 @@ def run(
     check_models(context, download=not dry_run)
     if dry_run:
         return Run(list(_planned(_steps(context)[1], context)), None)
+    check_llm(context)
     with _claimed(context.out):
         context.journal.load()  # Another run may have ended since it was read.
         if context.corpus.exists():
             Corpus(context.corpus, create=True).close()  # It is migrated, if need be.
         members, steps = _steps(context)
         context.journal.keep_only(each.name for each in steps)
+        with suppress(ValueError):  # No path leads from one drive to another.
+            context.journal.corpus = os.path.relpath(context.corpus.resolve(), context.out.resolve())
         context.journal.save()  # It marks the folder as a run's.
         outcomes = [_do(step, context) for step in steps]
+        context.outputs.keep_only(each.writes for each in steps)
         return Run(outcomes, write_report(Path(recipe).stem, context, members, outcomes))
 
 
@@ -69,12 +80,16 @@ def _steps(context: Context) -> tuple[list[Member], list[Step]]:
     return members, [*gathering, *building, *map(Member.training, members), *Answerer(context, members).steps()]
 
 
+def _reason_to_run(step: Step, context: Context, *, ahead: bool = False) -> str:
+    return step.reason_to_run(context.journal.records.get(step.name), ahead=ahead) or context.outputs.fault(step.writes)
+
+
 def _planned(steps: Sequence[Step], context: Context) -> Iterator[Outcome]:
     waiting: set[str] = set()
     for step in steps:
         last = context.journal.records.get(step.name)
         earlier = [name for name in step.after if name in waiting]
-        if reason := step.reason_to_run(last, ahead=bool(earlier)):
+        if reason := _reason_to_run(step, context, ahead=bool(earlier)):
             yield Outcome(step.name, "to do", reason)
         elif earlier:
             yield Outcome(step.name, "maybe", f"if anything that it rests on is new after {earlier[-1]}")
@@ -87,14 +102,16 @@ def _planned(steps: Sequence[Step], context: Context) -> Iterator[Outcome]:
 
 def _do(step: Step, context: Context) -> Outcome:
     last = context.journal.records.get(step.name)
-    if not (reason := step.reason_to_run(last)):
+    if not (reason := _reason_to_run(step, context)):
         assert last
         return Outcome(step.name, "kept", last.summary, last)
     log.info("== %s (%s)", step.name, reason)
     # Taken first, so that what changes meanwhile counts as a change the next time.
     start, parts = time.monotonic(), step.parts()
     context.journal.begin(step.name)
-    done = step.run()
+    mark_outdated(context.out)
+    with context.outputs.writing(step.writes):
+        done = step.run()
     record = Record(parts, done.summary, time.monotonic() - start, done.facts)
     context.journal.records[step.name] = record
     context.journal.save()

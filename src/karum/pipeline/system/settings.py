@@ -2,29 +2,31 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from karum.settings import Settings
 
 DEFAULTS = Path(__file__).with_name("defaults.toml")
 BY_LLM = "llm"
+_Path = Annotated[str, AfterValidator(os.path.expanduser)]  # A shell leaves the ~ in --set KEY=~/FILE.
+_Paths = Annotated[tuple[_Path, ...], BeforeValidator(lambda one: [one] * bool(one) if isinstance(one, str) else one)]
 
 
 class ImportSettings(Settings):
-    paths: tuple[str, ...]
+    paths: _Paths
     period: str
-    rules: str
+    rules: _Path
     encoding: str
 
 
 class MineSettings(Settings):
-    paths: tuple[str, ...]
+    paths: _Paths
     period: str
-    rules: str
-    fonts: str
-    ocr: str
+    rules: _Path
+    fonts: _Path
+    ocr: _Path
     workers: int = Field(ge=0)
     scheduler: str
     llm: bool
@@ -40,7 +42,7 @@ class AlignSettings(Settings):
 
 class EnrichSettings(Settings):
     oare: bool
-    oare_replies: tuple[str, ...]
+    oare_replies: _Paths
     versions: int = Field(ge=0, le=20)
     labels: str
     limit: int = Field(ge=0)
@@ -51,8 +53,10 @@ class LlmSettings(Settings):
     budget: int = Field(ge=0)
     max_tokens: int = Field(ge=0)
     attempts: int
+    retries: int
+    timeout: float
     batch: bool
-    prompts: str
+    prompts: _Path
     options: dict[str, JsonValue]
 
 
@@ -60,19 +64,19 @@ class EnsembleSettings(Settings):
     train: bool
     folds: int = Field(ge=0)
     processes: int = Field(ge=0, le=1024)
-    also: tuple[str, ...]
+    also: _Paths
     beams: int
     samples: int
     utility: str
 
 
 class TranslateSettings(Settings):
-    test: str
+    test: _Path
     time_budget: str
 
 
 class ScoreSettings(Settings):
-    files: tuple[str, ...]
+    files: _Paths
 
 
 class System(Settings):

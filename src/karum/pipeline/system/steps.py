@@ -47,7 +47,7 @@ class Done:
 class Step:
     """Its result rests on what it is `given`, and on the `basis` that the steps leave which it comes `after`.
 
-    `lack` says what is wrong with a result that the journal has, if anything.
+    `lack` says what is wrong with a result that the journal has, if anything. `writes` is the file that it writes over.
     """
 
     name: str
@@ -57,6 +57,7 @@ class Step:
     lack: Callable[[], str] = str
     after: tuple[str, ...] = ()
     why: str = "it has not been done"
+    writes: Path | None = None
 
     def parts(self) -> Parts:
         return parts_of({**self.given, **self.basis()})
@@ -74,6 +75,8 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self._path = folder / JOURNAL
         self.records: dict[str, Record] = {}
+        self.written: dict[str, list[str]] = {}  # The contents of each output, as its step left it.
+        self.corpus = ""  # From the run's folder.
         self._files: dict[str, list[Any]] = {}
         self.load()
 
@@ -82,7 +85,8 @@ class Journal:
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             stored = json.loads(self._path.read_bytes())
             self.records = {name: Record(**each) for name, each in stored["steps"].items()}
-            self._files = dict(stored["files"])
+            self._files, self.written = dict(stored["files"]), dict(stored["written"])
+            self.corpus = str(stored["corpus"])
 
     def keep_only(self, steps: Iterable[str]) -> None:
         """Another step may write over what a step has left, while that one is out of the recipe."""
@@ -97,7 +101,9 @@ class Journal:
     def save(self) -> None:
         steps = {name: asdict(each) for name, each in self.records.items()}
         with open_output(self._path) as file:
-            json.dump({"steps": steps, "files": self._files}, file, indent=1)
+            json.dump(
+                {"corpus": self.corpus, "steps": steps, "written": self.written, "files": self._files}, file, indent=1
+            )
 
     def hashes(self, files: Iterable[Path]) -> dict[str, str]:
         """By whole path. A file is read again only if its size or its times have changed."""

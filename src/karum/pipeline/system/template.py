@@ -1,6 +1,7 @@
 """`karum init`: a recipe to start from, with every key explained."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,17 @@ def init(out: StrPath = "recipe.toml", *, extends: str = "laptop") -> None:
     """Write a recipe that extends a shipped one. An existing file is never replaced."""
     if extends not in SHIPPED:
         raise InputError(f"there is no shipped recipe '{extends}'; choose one of {', '.join(SHIPPED)}")
+    if str(out) in SHIPPED:
+        raise InputError(f"`karum run {out}` would take the shipped recipe. Try: karum init {out}.toml --extends {out}")
     if Path(out).is_file():
         raise InputError(f"{out} already exists. Name another file, or remove it.")
     members = load_members(extends)
     others = ", ".join(name for name in sorted(SHIPPED) if name != extends)
-    lines = [_OPENING.format(name=Path(out).name, base=toml_value(extends), others=others)]
+    lines = [
+        _OPENING.format(
+            name=shlex.quote(Path(out).name if str(out) != "-" else "FILE"), base=toml_value(extends), others=others
+        )
+    ]
     lines += _explained(DEFAULTS, load_system(extends).model_dump(by_alias=True))
     if len(members) > 1:
         lines.append(

@@ -160,3 +160,13 @@ def test_a_built_dataset_is_not_silently_taken_for_another(toy_data):
         karum.train("smoke", "model", data=toy_data, overrides=["dataset.min_fit=2"])
     with pytest.raises(karum.InputError, match="Leave out --data"):
         karum.train("sixth-ensemble", "model", data=toy_data)
+
+
+def test_translating_leaves_pytorch_its_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        karum.Translator().translate("2 ma-na AN.NA")
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)

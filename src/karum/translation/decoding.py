@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,9 +52,15 @@ class Decoder:
         if place.gpus:
             where = {"device": "cuda", "device_index": list(place.gpus)}
         try:
-            self._engine = ctranslate2.Translator(
-                str(member.folder), compute_type=compute_type, max_queued_batches=-1, **where
-            )
+            # Loading sets its own thread's OpenMP count, which would leave the caller's PyTorch with one core.
+            with ThreadPoolExecutor(1) as apart:
+                self._engine = apart.submit(
+                    ctranslate2.Translator,
+                    str(member.folder),
+                    compute_type=compute_type,
+                    max_queued_batches=-1,
+                    **where,
+                ).result()
         except (RuntimeError, ValueError) as error:
             raise self._failure(error) from None
 

@@ -32,6 +32,13 @@ def test_a_converted_weight_is_put_back(source, draft, expected):
         ("5 GÍN AN.NA 7 GÍN URUDU", "8 shekels of copper, 5 shekels of tin", None),  # Its place is not known.
         ("5 GÍN AN.NA 7 GÍN URUDU", "8 shekels of copper", None),
         ("2 ma-na 5 GÍN.TA", "2 minas at 5 to one", None),
+        ("5 GÍN AN.NA 7 GÍN URUDU", "5 shekels of tin, 5 shekels of tin", None),
+        ("ŠU.NÍGIN ma-na LÁ 2 GÍN", "In all: 58 shekels", None),
+        ("5 ma-na LÁ <gap> GÍN", "4 minas 50 shekels", None),
+        ("<gap> ma-na 5 GÍN", "1 mina 5 shekels", None),
+        ("me-et 20 ma-na URUDU", "120 minas of copper", None),
+        ("1200 ma-na URUDU", "1,200 minas of copper", None),
+        ("1 ½ ma-na URUDU", "1 and ½ mina of copper", None),
         ("5 GÍN a-na 3 TÚG", "6 shekels for 4 textiles", None),
     ],
 )

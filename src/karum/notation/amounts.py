@@ -41,6 +41,10 @@ _AKKADIAN_NUMBERS = {
     10: r"eš[0-9]*-r[ia]-(?:šu|at)|e-šé-er",
 }
 _SHARES_UNIT = re.compile(f"({NUMBER.pattern})( or |-)$")  # As in `10 or 20 shekels`.
+# A weight beside these is only a part of one, as in `ma-na LÁ 2 GÍN`, `me-et 20 ma-na` and `1,200 minas`.
+_LEADS_IN = re.compile(
+    r"(?<!\S)(?:LÁ|GÚ|ma-na|GÍN|ME|m[eì](?:-a)?(?:-[ae]t|-e|-tim)?|li-(?:im|m[eiì]))(?: [ùú])? $|[0-9](?:,| and )$"
+)
 _PLUS = (" ", " and ", ", ", " ù ", " ú ")
 
 
@@ -118,8 +122,16 @@ def with_weight_mended(source: str, draft: str) -> str:
     wrong = [(one, other) for one, other in zip(ours, theirs, strict=False) if _total(one) != _total(other)]
     if len(ours) != len(theirs) or len(wrong) != 1 or not all(number_differences(source, draft)):
         return draft
-    mended = _rewritten(draft, wrong[0][1], wrong[0][0])
+    ((original, amount),) = wrong
+    is_repeated = _total(amount) in map(_total, ours)  # Then its clause probably is too.
+    if is_repeated or not (_is_whole(source, original) and _is_whole(draft, amount)):
+        return draft
+    mended = _rewritten(draft, amount, original)
     return draft if any(number_differences(source, mended)) else mended
+
+
+def _is_whole(text: str, amount: _Amount) -> bool:
+    return not (_LEADS_IN.search(text, 0, amount[0].span[0]) or text.startswith(MINUS, amount[-1].span[1]))
 
 
 def _weights(text: str) -> list[_Amount]:

@@ -80,6 +80,17 @@ def test_a_users_spelling_comes_before_any_translators():
     assert styles.respelt(seal("AKT 8"), "Seal of Enna-Suen.", (0, 1, 0)) == "Seal of Ennā-Sîn."
 
 
+def test_no_reading_is_learned_from_a_damaged_translation_or_from_part_of_a_name():
+    slips = {"šu-ra-ma": "Šu-rama", "er-nu-id": "Ernu''id", "a-šùr-ták-lá-ku": "Assur-taklaku", "kà-ni-iš": "Kanesh"}
+    rows = [
+        (f"AKT 8 {100 + number}", f"{number} TÚG {spelling} il5-qé", f"{name} received {number} textiles.", "")
+        for number, (spelling, name) in enumerate([*slips.items()] * 2, 2)
+    ]
+    styles = learn_styles(archives(Path(), *rows))
+    source, draft = "šu-ra er-nu-id a-šùr-ták-lá-ku kà-ni-iš", "Šurā, Ernuid, Aššur-taklāku, Kaneš"
+    assert styles.respelt(source, draft, (0, 1, 0)) == "Šurā, Ernuid, Aššur-taklāku, Kanesh"
+
+
 def test_one_sentence_is_drafted_in_the_style_of_each_text_that_has_it(styles):
     folder = shutil.copytree(BUNDLED_MODEL, Path("model"))
     card = read_card(folder)

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
 from karum.datasets.dataset import Name
-from karum.notation.names import SPELLING, WHOLE_NAME, spellings_of
+from karum.datasets.names import matched_names, word_counts
+from karum.notation.names import SPELLING, WHOLE_NAME
 
 _INTEGER = re.compile(r"(?<![\w/])(?<![0-9][.,])[0-9]+(?![\w/]|[.,][0-9])")
 
@@ -85,13 +86,3 @@ def _find_slots(source: str, target: str, words: Counter[str]) -> _Slots:
     in_source, in_target = Counter(_INTEGER.findall(source)), Counter(_INTEGER.findall(target))
     numbers = [number for number, count in in_source.items() if number != "1" and in_target[number] == count]
     return _Slots(matched_names(source, target, words), numbers)
-
-
-def word_counts(translations: Iterable[str]) -> Counter[str]:
-    return Counter(word for text in translations for word in re.findall(r"\w+", text))
-
-
-def matched_names(source: str, target: str, words: Counter[str]) -> dict[str, list[str]]:
-    """The spellings of each name that stands equally often on both sides. `words` tell names from other capitals."""
-    readings = Counter(name for name in WHOLE_NAME.findall(target) if words[name.lower()] <= words[name] / 20)
-    return {name: found for name, found in spellings_of(readings, source).items() if len(found) == readings[name]}

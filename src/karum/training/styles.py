@@ -1,5 +1,6 @@
 """Learn the translators' styles from a dataset's pairs, by counting. They owe nothing to a model's weights."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -9,9 +10,9 @@ from scipy.sparse import csr_array
 
 from karum.alignment.logistic import fit_logistic
 from karum.datasets.dataset import Dataset, Example
+from karum.datasets.names import matched_names, word_counts
 from karum.datasets.origins import CORRECTIONS
 from karum.datasets.selection import NEVER_REFERENCES
-from karum.datasets.swapping import matched_names, word_counts
 from karum.notation.model_input import model_input
 from karum.notation.names import SPELLING, likeness_of_each
 from karum.translation.styles import BUCKETS, Styles, hashed, source_features, wording_keys
@@ -69,6 +70,8 @@ def _readings(examples: Sequence[Example], count: int) -> dict[int, str]:
         for each in examples
         for reading, spellings in matched_names(model_input(each.transliteration), each.translation, words).items()
         for spelling in spellings
+        if not _is_part(spelling, reading, each.translation)
+        if each.kind == CORRECTIONS or not _has_lost_letters(spelling, reading)
     }
     everywhere = Counter(each[:2] for each in sightings)
     uses = Counter(word for each in examples for word in SPELLING.findall(model_input(each.transliteration)))
@@ -85,3 +88,14 @@ def _readings(examples: Sequence[Example], count: int) -> dict[int, str]:
         if corrected or everywhere[spelling, reading] > 1 or likeness_of_each([reading], [spelling])[0] >= _SURELY_ALIKE
     )
     return {key: reading for *_, reading, key in ranked}
+
+
+def _is_part(spelling: str, reading: str, translation: str) -> bool:
+    """`Ernu` is not all of `Ernu''id`, nor is `šu-ra` all of `šu-ra-ma`, which is someone else."""
+    is_cut = re.search(f"{re.escape(reading)}''\\w", translation)
+    return bool(is_cut) or (reading.endswith("ma") and not spelling.endswith("ma"))
+
+
+def _has_lost_letters(spelling: str, reading: str) -> bool:
+    """Some translations have lost their diacritics: `Assur-taklaku` is no translator's habit, as `Kanesh` is."""
+    return "š" in spelling.lower() and reading.isascii() and "s" in reading.lower().replace("sh", "")

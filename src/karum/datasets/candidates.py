@@ -41,56 +41,70 @@ class Tablet:
 
 
 def candidates(corpus: Corpus, settings: DatasetSettings) -> Iterator[Tablet]:
-    origins: set[Origin] = set()
-    first_seen: dict[tuple[str, str, str], int] = {}
-    run = 0
+    sifter = _Sifter(corpus, settings)
     for text_id, family, editions in corpus.editions():
         tablet = Tablet(text_id, family, list(editions.values()), readings(text_id, family, editions))
-        for reading in tablet.readings:
-            origins.add(origin := origin_of_reading(reading, tablet.readings))
-            weight = next((value for key, value in settings.weights.items() if origin.matches([key])), 1.0)
-            stages = _stages(origin, settings) if weight else ()
-            passed_over = _passed_over(reading, tablet.readings) or NOT_SELECTED * (not stages)
-            facts = origin.kind, family, fold_of(family, settings.folds), weight
-            unfiltered = tuple(
-                number for number, stage in enumerate(settings.stages, 1) if number in stages and not stage.filtered
-            )
-            where, examples, run = reading.origin, list[Example](), run + 1
-            english = corpus.english_sources(tablet.readings) if reading.edition.parent else []
-            for pair in corpus.pairs(reading):
-                if reading.edition.parent and not pair.translation:  # Its parent has the sentence.
-                    run += 1
-                    continue
-                if settings.profile != Profile.COMPETITION:
-                    pair = replace(pair, target=normalize_target(pair.target, settings.profile))
-                unwanted = _HAS_ENGLISH if is_covered(pair.source, english) else passed_over
-                rejection, quality = _judge(pair, reading, unwanted, settings)
-                own_stages = stages
-                if rejection and unfiltered and quality and is_usable(quality, settings):
-                    rejection, own_stages = "", unfiltered
-                run += bool(examples) and examples[-1].stages != own_stages
-                if (
-                    not rejection
-                    and first_seen.setdefault((family, pair.source, pair.target), reading.key) != reading.key
-                ):
-                    rejection = COPY
-                examples.append(
-                    Example(
-                        text_id,
-                        run,
-                        pair.source,
-                        pair.target,
-                        placed(where, pair.place),
-                        rejection,
-                        *facts,
-                        own_stages,
-                        quality,
-                    )
-                )
-                run += bool(rejection)
-            tablet.examples.append(examples)
+        tablet.examples.extend(sifter.examples(tablet, reading) for reading in tablet.readings)
         yield tablet
-    _check_selectors(settings, origins)
+    _check_selectors(settings, sifter.origins)
+
+
+class _Sifter:
+    """Holds what outlasts a tablet: the origins and pairs that have been seen, and the number of the run."""
+
+    def __init__(self, corpus: Corpus, settings: DatasetSettings) -> None:
+        self._corpus, self._settings = corpus, settings
+        self.origins: set[Origin] = set()
+        self._first_seen: dict[tuple[str, str, str], int] = {}
+        self._run = 0
+
+    def examples(self, tablet: Tablet, reading: Reading) -> list[Example]:
+        settings = self._settings
+        self.origins.add(origin := origin_of_reading(reading, tablet.readings))
+        weight = next((value for key, value in settings.weights.items() if origin.matches([key])), 1.0)
+        stages = _stages(origin, settings) if weight else ()
+        passed_over = _passed_over(reading, tablet.readings) or NOT_SELECTED * (not stages)
+        unfiltered = tuple(
+            number for number, stage in enumerate(settings.stages, 1) if number in stages and not stage.filtered
+        )
+        english = self._corpus.english_sources(tablet.readings) if reading.edition.parent else []
+        where, fold, examples = reading.origin, fold_of(tablet.family, settings.folds), list[Example]()
+        self._run += 1
+        for pair in self._corpus.pairs(reading):
+            if reading.edition.parent and not pair.translation:  # Its parent has the sentence.
+                self._run += 1
+                continue
+            if settings.profile != Profile.COMPETITION:
+                pair = replace(pair, target=normalize_target(pair.target, settings.profile))
+            unwanted = _HAS_ENGLISH if is_covered(pair.source, english) else passed_over
+            rejection, quality = _judge(pair, reading, unwanted, settings)
+            own_stages = stages
+            if rejection and unfiltered and quality and is_usable(quality, settings):
+                rejection, own_stages = "", unfiltered
+            if not rejection and self._is_copy(tablet.family, reading, pair):
+                rejection = COPY
+            self._run += bool(examples) and examples[-1].stages != own_stages
+            examples.append(
+                Example(
+                    text_id=tablet.text_id,
+                    run=self._run,
+                    transliteration=pair.source,
+                    translation=pair.target,
+                    origin=placed(where, pair.place),
+                    rejection=rejection,
+                    kind=origin.kind,
+                    family=tablet.family,
+                    fold=fold,
+                    weight=weight,
+                    stages=own_stages,
+                    quality=quality,
+                )
+            )
+            self._run += bool(rejection)
+        return examples
+
+    def _is_copy(self, family: str, reading: Reading, pair: Pair) -> bool:
+        return self._first_seen.setdefault((family, pair.source, pair.target), reading.key) != reading.key
 
 
 def _judge(pair: Pair, reading: Reading, passed_over: str, settings: DatasetSettings) -> tuple[str, Quality | None]:

@@ -20,6 +20,7 @@ from karum.training.settings import TrainingSettings
 from karum.training.stepping import Stepper
 
 _TRIAL_SECONDS, _TRIAL_STEPS, _STEPS_SAMPLED = 5, 30, 1000
+_SECONDS_IN = {"hours": 3600, "minutes": 60, "seconds": 1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,11 +124,5 @@ def _disk(job: Job, network: Network) -> int:
 def _duration(seconds: float | None) -> str:
     if seconds is None:
         return "unknown, since this device has too little memory to try a step"
-    count, unit = (
-        (seconds / 3600, "hours")
-        if seconds > 7200
-        else (seconds / 60, "minutes")
-        if seconds > 120
-        else (seconds, "seconds")
-    )
-    return f"about {count:,.0f} {unit}, without scoring and saving"
+    unit = next((name for name, length in _SECONDS_IN.items() if seconds > 2 * length), "seconds")
+    return f"about {seconds / _SECONDS_IN[unit]:,.0f} {unit}, without scoring and saving"

@@ -82,7 +82,7 @@ def decoding(model: str = "bundled", *tables: str) -> None:
 def training(corpus: str) -> None:
     drafts = {}
     with TemporaryDirectory() as folder:
-        dataset = karum.build("default", data := Path(folder, "data"), corpus=corpus, holdout=DEV, overrides=SMALL)
+        dataset = karum.build("default", data := Path(folder, "data"), corpus=corpus, overrides=SMALL)
         pairs = [(each.transliteration, each.translation) for each in dataset.heldout]
         for name, keys in TRAINING.items():
             karum.train("default", Path(folder, name), data=data, overrides=SMALL | keys)

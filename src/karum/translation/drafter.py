@@ -184,7 +184,7 @@ class Drafter:
             return _Choice(GAP, -math.inf, (Finding(Kind.MODEL, NO_TRANSLATION),))
         english = self._mended(request, best.text)
         faults = (*differences(source, english, self._vocabulary), *stuck)
-        others = dict.fromkeys(each.text for each in sound if each.text not in ("", english))
+        others = dict.fromkeys(each.text for each in sound if each.text not in ("", best.text, english))
         return _Choice(english, best.log_probability, faults, tuple(others))
 
     def _mended(self, request: _Request, english: str) -> str:

@@ -15,6 +15,12 @@ import karum
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
+SLOW_FILES = ("real_data", "finetuning", "processes", "survival", "ocr_training", "run", "install", "llm_real_server")
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that the test processes end together."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOW_FILES)
 
 
 @pytest.fixture(autouse=True)

@@ -28,13 +28,11 @@ def parallel(request):
 
 
 def launch(data, overrides):
-    """DeepSpeed compiles a helper with the ninja that is installed beside it."""
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
     command = ["--nproc-per-node", "2", "-m", "karum", "train", "recipe.toml", "--data", str(data), "--out", "two"]
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     return subprocess.Popen(
         [*launcher, *command, *flags(overrides)],
-        env=os.environ | {"PATH": path, "GLOO_SOCKET_IFNAME": "lo"},
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -149,6 +149,10 @@ def _accelerator(parallel: str) -> Any:
     if parallel == "zero2":
         if not find_spec("deepspeed"):
             raise InputError("zero2 needs DeepSpeed: run pip install deepspeed, or use --set training.parallel=ddp")
+        import deepspeed
+
+        # On a CPU it would compile this for a minute, and only its inference uses it.
+        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
         config = {
             "zero_optimization": {"stage": 2},
             "train_micro_batch_size_per_gpu": 1,

@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 from pathlib import Path
 from random import Random
 
@@ -8,8 +9,10 @@ import sacrebleu
 from conftest import parse_csv, run
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
 
 import karum
+from karum.cores import become_a_worker
 from karum.evaluation.pairwise import Pool
 
 PIECES = [
@@ -124,3 +127,10 @@ def test_bad_input_names_the_fault(line, utility, message):
     Path("pools.jsonl").write_text(line)
     with pytest.raises(karum.InputError, match=message):
         karum.select_file("pools.jsonl", utility=utility)
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_worker_keeps_numpy_to_one_thread(start, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    with multiprocessing.get_context(start).Pool(1, become_a_worker) as pool:
+        assert {each["num_threads"] for each in pool.apply(threadpool_info) if each["user_api"] == "blas"} == {1}

@@ -15,6 +15,7 @@ from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any
 
+from karum.cores import become_a_worker
 from karum.errors import InputError, KarumError
 from karum.formats.files import replacing
 from karum.mining.pages import Page
@@ -77,8 +78,8 @@ class Cores:
 
 
 def _serve_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """A worker must not outlive a parent that is killed."""
+    become_a_worker()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if parent := parent_process():
         threading.Thread(target=_exit_after, args=[parent], daemon=True).start()

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from karum.cores import become_a_worker
 from karum.errors import InputError
 from karum.formats.files import DEFAULT_ENCODING, StrPath, display_name, read_text, refuse_to_overwrite, split_lines
 from karum.formats.writers import output_format, write_records
@@ -53,9 +54,8 @@ def select_file(
 
 def _processes(count: int) -> Any:
     import multiprocessing
-    import signal
 
-    return multiprocessing.Pool(count, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    return multiprocessing.Pool(count, become_a_worker)
 
 
 def _select_line(utility: Utility, name: str, line: tuple[int, str]) -> tuple[int, Any, str | None]:

@@ -10,8 +10,9 @@ def core_count() -> int:
 
 def become_a_worker() -> None:
     """Ctrl-C is the parent's to handle. Each core has a worker, so NumPy's own threads would only fight over them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
     import numpy  # noqa: F401  Only a library that is loaded can be limited.
     from threadpoolctl import threadpool_limits
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1, "blas")

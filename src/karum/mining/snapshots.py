@@ -27,8 +27,8 @@ def snapshots(places: Iterable[tuple[Path, int]]) -> list[bytes]:
 
 
 @lru_cache(maxsize=8)  # Neighbouring tablets share pages.
-def _snapshot(path: Path, _modified: int, index: int) -> bytes:
-    return _png(_picture(path, index)[0])
+def _snapshot(path: Path, modified: int, index: int) -> bytes:
+    return _png(_picture(path, modified, index)[0])
 
 
 def framed(document: Path, boxes: Sequence[Box], whole: bool) -> bytes:
@@ -39,8 +39,7 @@ def framed(document: Path, boxes: Sequence[Box], whole: bool) -> bytes:
         raise InputError(f"{document.name} holds only the text of its pages")
     try:
         path, index = file_of_page(document, boxes[0].page)
-        path.stat()
-        grey, points = _picture(path, index)
+        grey, points = _picture(path, path.stat().st_mtime_ns, index)
     except (InputError, OSError) as error:
         raise InputError(f"the page can't be shown: {document}: {getattr(error, 'strerror', None) or error}") from None
     image = grey.convert("RGB")
@@ -52,7 +51,8 @@ def framed(document: Path, boxes: Sequence[Box], whole: bool) -> bytes:
     return _png(image if whole or top >= bottom else image.crop((0, top, image.width, bottom)))
 
 
-def _picture(path: Path, index: int) -> tuple["Image", float]:
+@lru_cache(maxsize=4)  # Setting a scan upright takes OCR, and a page is framed for each of its tablets.
+def _picture(path: Path, _modified: int, index: int) -> tuple["Image", float]:
     """Upright and level, as it is read, with the size of a pixel in points."""
     from PIL import Image
 
